@@ -1,0 +1,3 @@
+from admire_bridge.cli import main
+
+main(prog_name="admire")

@@ -1,0 +1,46 @@
+"""The record of what a run read, and of everything that it dropped or repaired."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from admire_bridge.errors import first_few
+
+EXAMPLES_KEPT = 1000
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@dataclass
+class Audit:
+    """Plain lists and dicts throughout, so that it goes into run.json as it is."""
+
+    inputs: list[dict[str, str]] = field(default_factory=list)
+    understood: dict[str, str] = field(default_factory=dict)
+    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def read(self, role: str, path: Path) -> None:
+        """Record an input file, by name only: results get shared, and paths are private."""
+        self.inputs.append({"role": role, "file": path.name, "sha256": checksum(path)})
+
+    def count(self, key: str, n: int, what: str, examples: Iterable[object] = ()) -> None:
+        """Add `n` to the things dropped or repaired; `what` reads on from the number."""
+        if n:
+            change = self.changes.setdefault(key, {"count": 0, "what": what, "examples": []})
+            change["count"] += int(n)
+            room = EXAMPLES_KEPT - len(change["examples"])
+            change["examples"] += [str(example) for example in islice(examples, room)]
+
+    def lines(self) -> list[str]:
+        """What was understood and changed, a line each."""
+        lines = [f"{topic}: {reading}" for topic, reading in self.understood.items()]
+        for change in self.changes.values():
+            examples = f" ({first_few(change['examples'])})" if change["examples"] else ""
+            lines.append(f"{change['count']:,} {change['what']}{examples}")
+        return lines

@@ -1,0 +1,44 @@
+"""The `admire` command. Each subcommand reads, calls the public API and writes."""
+
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from admire_bridge import __version__
+from admire_bridge.errors import InputError
+
+_COMMANDS = ["cnv", "twilight", "check", "demo"]
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Admire(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise _BadInput(str(error)) from error
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+@click.group(cls=_Admire, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="admire-bridge")
+def main() -> None:
+    """Recurrent copy-number events and differential expression."""

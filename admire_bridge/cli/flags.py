@@ -1,0 +1,42 @@
+"""Command-line flags, made from the declared options."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from admire_bridge.options import Function, Options, Spec
+
+output_folder = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for the result.",
+)
+
+
+def flags_for(options: type[Options]) -> Callable[[Function], Function]:
+    """Give a command one flag for each option."""
+
+    def decorate(command: Function) -> Function:
+        for name, spec in reversed(options.specs().items()):
+            command = _flag(name, spec)(command)
+        return command
+
+    return decorate
+
+
+def _flag(name: str, spec: Spec) -> Callable[[Function], Function]:
+    flag = "--" + name.replace("_", "-")
+    settings: dict[str, Any] = {"default": spec.default, "show_default": True, "type": spec.kind}
+    if spec.kind is bool:
+        flag += f"/--no-{flag[2:]}"
+    elif spec.kind is list:
+        settings = {"multiple": True, "callback": lambda _, __, given: given or spec.default}
+    elif spec.kind is Path:
+        settings["type"] = click.Path(exists=True, path_type=Path)
+    elif spec.choices:
+        settings["type"] = click.Choice(spec.choices, case_sensitive=False)
+    return click.option(flag, name, help=spec.help, **settings)

@@ -1,0 +1,1 @@
+"""Recurrent copy-number events (ADMIRE: van Dyk, Reinders and Wessels, 2013)."""

@@ -1,0 +1,40 @@
+"""The positions at which a cohort is measured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Markers:
+    """Markers in genome order. The numeric core addresses the genome by index into them."""
+
+    chromosomes: tuple[str, ...]
+    # Chromosome c holds the markers bounds[c]:bounds[c + 1], at least one.
+    bounds: NDArray[np.int64]
+    # 1-based, and not decreasing within a chromosome.
+    positions: NDArray[np.int64]
+    # For each chromosome: whether its level says nothing (X where the sexes are unknown), so that
+    # it is tested against itself only.
+    own_background: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def chromosome_of(self, marker: int) -> int:
+        return int(np.searchsorted(self.bounds, marker, side="right")) - 1
+
+    def limits(self, start: int, stop: int) -> tuple[int, int]:
+        """The bases (1-based, closed) that markers start:stop speak for.
+
+        A breakpoint can lie anywhere between two markers, so they reach to just short of the
+        flanking ones.
+        """
+        chromosome = self.chromosome_of(start)
+        first, last = int(self.positions[start]), int(self.positions[stop - 1])
+        if start > self.bounds[chromosome]:
+            first = min(first, int(self.positions[start - 1]) + 1)
+        if stop < self.bounds[chromosome + 1]:
+            last = max(last, int(self.positions[stop]) - 1)
+        return first, last

@@ -1,0 +1,1 @@
+"""Differential expression by pooled permutations (after Scheid and Spang)."""

@@ -1,0 +1,1 @@
+"""Chromosomes and genome builds."""

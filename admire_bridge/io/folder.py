@@ -1,0 +1,165 @@
+"""The result folder: tables as TSV, and run.json, which says how to read them back."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from admire_bridge import __version__
+from admire_bridge.audit import checksum
+from admire_bridge.errors import InputError, broken_rule
+
+FORMAT_VERSION = 1
+RECORD = "run.json"
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+_NEEDS_APOSTROPHE = r"^(?=[=+\-@\t\r'])"
+
+Writer = Callable[[Path], object]
+
+
+def save_folder(
+    folder: str | os.PathLike[str],
+    analysis: str,
+    record: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    other_files: Mapping[str, Writer] | None = None,
+) -> Path:
+    """Write a result, all of it or none. Only files of an earlier result are replaced."""
+    folder = Path(folder)
+    writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
+    writers |= other_files or {}
+    earlier = replaceable_files(folder, writers)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
+            new = Path(scratch, "new")
+            for name, write in writers.items():
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                write(new / name)
+            whole_record = {
+                "format_version": FORMAT_VERSION,
+                "software": "admire-bridge",
+                "version": __version__,
+                "analysis": analysis,
+                **record,
+                "columns": {name: _column_types(table) for name, table in tables.items()},
+                "files": {name: checksum(new / name) for name in writers},
+            }
+            text = json.dumps(whole_record, indent=2, ensure_ascii=False, allow_nan=False)
+            (new / RECORD).write_text(text + "\n", encoding="utf-8")
+            old = Path(scratch, "old")
+            _move_all(
+                [(folder / name, old / name) for name in earlier]
+                + [(new / name, folder / name) for name in [*writers, RECORD]]
+            )
+    except OSError as error:
+        raise InputError(f"Cannot write the result to {folder}: {error}.") from error
+    return folder
+
+
+def replaceable_files(folder: Path, wanted: Iterable[str]) -> list[str]:
+    """The files of the result now in the folder; an error if others are in the way of `wanted`."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the result.")
+    ours = []
+    if (folder / RECORD).exists():
+        ours = [RECORD] + [
+            name
+            for name, digest in read_record(folder)["files"].items()
+            if _lies_in(folder, name) and checksum(folder / name) == digest
+        ]
+    if foreign := [name for name in wanted if os.path.lexists(folder / name) and name not in ours]:
+        rule = f"Only unchanged files of an earlier result are replaced in {folder}"
+        raise InputError(broken_rule(rule, foreign, "Move them or name another folder.", "file"))
+    return ours
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    try:
+        record: dict[str, Any] = json.loads((folder / RECORD).read_text(encoding="utf-8"))
+        version, _ = record["format_version"], record["files"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder} holds no {RECORD} that admire-bridge wrote. Name another folder."
+        ) from error
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has result format {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade admire-bridge."
+        )
+    return record
+
+
+def read_tables(folder: Path, record: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """The tables of a result, with the types and the exact values that were saved."""
+    if changed := [
+        name
+        for name in record["columns"]
+        if not _lies_in(folder, name) or checksum(folder / name) != record["files"][name]
+    ]:
+        rule = f"The tables in {folder} must be as the run wrote them"
+        raise InputError(broken_rule(rule, changed, "Restore them or run again.", "file"))
+    return {name: _read_table(folder / name, types) for name, types in record["columns"].items()}
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write a TSV in which users' text stays text when a spreadsheet opens it."""
+    safe = table.copy(deep=False)
+    for column in _text_columns(_column_types(table)):
+        safe[column] = safe[column].astype(object).replace(_NEEDS_APOSTROPHE, "'", regex=True)
+    safe.columns = safe.columns.astype(object).str.replace(_NEEDS_APOSTROPHE, "'", regex=True)
+    safe.to_csv(path, sep="\t", index=False, lineterminator="\n")
+
+
+def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        header=0,
+        names=list(types),
+        dtype={name: str if kind == "text" else kind for name, kind in types.items()},
+        keep_default_na=False,
+        na_values=[""],
+        skip_blank_lines=False,
+        float_precision="round_trip",
+    )
+    for column in _text_columns(types):
+        table[column] = table[column].str.removeprefix("'")
+    return table
+
+
+def _column_types(table: pd.DataFrame) -> dict[str, str]:
+    return {
+        str(name): str(dtype) if pd.api.types.is_numeric_dtype(dtype) else "text"
+        for name, dtype in table.dtypes.items()
+    }
+
+
+def _text_columns(types: Mapping[str, str]) -> list[str]:
+    return [name for name, kind in types.items() if kind == "text"]
+
+
+def _lies_in(folder: Path, name: str) -> bool:
+    path = folder / name
+    return path.is_file() and path.resolve().is_relative_to(folder.resolve())
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """Make every move, or undo those made, also on Ctrl-C."""
+    begun = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            begun.append((source, target))
+            source.replace(target)
+    except BaseException:
+        for source, target in reversed(begun):
+            if not source.exists():
+                target.replace(source)
+        raise

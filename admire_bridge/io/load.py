@@ -1,0 +1,17 @@
+"""Open a saved result of either analysis."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import admire_bridge
+from admire_bridge.io.folder import read_record, read_tables
+
+_RESULT_CLASS = {"cnv": "CnvResult", "twilight": "TwilightResult"}
+
+
+def load(folder: str | os.PathLike[str]) -> Any:
+    """Read a result folder back into the `CnvResult` or `TwilightResult` that was saved."""
+    record = read_record(Path(folder))
+    result_class = getattr(admire_bridge, _RESULT_CLASS[record["analysis"]])
+    return result_class.from_saved(record, read_tables(Path(folder), record))
