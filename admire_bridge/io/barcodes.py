@@ -1,0 +1,25 @@
+"""What the barcodes of TCGA and MSK-IMPACT say about a sample."""
+
+import re
+
+# R turns the hyphens of column names into points.
+_TCGA = re.compile(r"(?i)(TCGA[-._]\w{2}[-._][A-Z0-9]{4})(?:[-._](\d\d)(?!\d)|$|[-._])")
+_MSK = re.compile(r"(P[-._]\d{7})[-._][TN]\d\d")
+_TCGA_NORMAL_TYPES = range(10, 20)
+
+
+def patient_of(sample: str) -> str | None:
+    """The patient's part of a barcode, with hyphens; None for any other name."""
+    barcode = _TCGA.match(sample) or _MSK.match(sample)
+    return barcode and re.sub("[._]", "-", barcode[1].upper())
+
+
+def is_tcga_normal(sample: str) -> bool:
+    barcode = _TCGA.match(sample)
+    return bool(barcode and barcode[2] and int(barcode[2]) in _TCGA_NORMAL_TYPES)
+
+
+def tcga_sample_of(sample: str) -> str | None:
+    """Patient and sample type (TCGA-05-4244-01), which all assays of a sample share."""
+    barcode = _TCGA.match(sample)
+    return f"{patient_of(sample)}-{barcode[2]}" if barcode and barcode[2] else None

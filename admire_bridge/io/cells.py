@@ -1,0 +1,69 @@
+"""What the cells of a table say: numbers in any national style, and missing values."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells = pa.Array | pa.ChunkedArray
+
+MISSING = (
+    *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "<NA>", ".", "-"),
+    *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NAME?", "#NULL!"),
+)
+_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_ANY_STYLE = re.compile(r"(?i)[-+\u2212]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?|inf|infinity)")
+_GROUPED = r"^[-+]?[1-9]\d{{0,2}}([{marks} ']\d{{3}})+([{decimal}]\d*)?$"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def looks_numeric(cell: str) -> bool:
+    return _ANY_STYLE.fullmatch(cell) is not None
+
+
+def decimal_mark(cells: Cells) -> str | None:
+    """The decimal mark that most cells prove. 1,234 and 1.234 prove nothing."""
+    either = _count(cells, r"^[-+]?[1-9]\d{0,2}[.]\d{3}$"), _count(cells, _ONE_COMMA)
+    votes = {}
+    for (mark, other), unproven in zip(_OTHER_MARK.items(), either, strict=True):
+        fraction = rf"^[-+]?(\d*|\d{{1,3}}([{other}\pZ']\d{{3}})+)[{mark}]\d+([eE][-+]?\d+)?$"
+        millions = rf"^[-+]?\d{{1,3}}([{other}]\d{{3}}){{2,}}$"
+        votes[mark] = _count(cells, fraction) - unproven + _count(cells, millions)
+    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+
+
+_ONE_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+
+
+def has_ambiguous_comma(cells: Cells) -> Cells:
+    return pc.fill_null(pc.match_substring_regex(cells, _ONE_COMMA), False)
+
+
+def are_grouped_integers(cells: Cells) -> bool:
+    """Whether a column of counts or positions is written as 1.401 or 1,401."""
+    present = cells.drop_null()
+    return (
+        _count(present[:1000], r"^\d{1,3}([.,]\d{3})*$") == len(present[:1000])
+        and _count(present, r"^\d{1,3}([.,]\d{3})*$") == len(present)
+        and _count(present, r"[.,]000$") < len(present)
+        and _count(present, r"[.,]") > 0
+    )
+
+
+def to_numbers(cells: Cells, mark: str) -> tuple[Cells, Cells]:
+    """Text as floats, and which cells are neither a number nor missing."""
+    text = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\u2212", "-")
+    text = pc.utf8_trim_whitespace(text)
+    other = _OTHER_MARK[mark]
+    grouped = pc.match_substring_regex(text, _GROUPED.format(marks=other, decimal=mark))
+    text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{other} ']", ""), text)
+    if mark == ",":
+        text = pc.replace_substring(text, ",", ".")
+    is_number = pc.fill_null(pc.match_substring_regex(text, _NUMBER), False)
+    is_missing = pc.or_(pc.is_null(text), pc.is_in(text, pa.array(MISSING)))
+    values = pc.if_else(is_number, text, None).cast(pa.float64())
+    return values, pc.invert(pc.or_(is_number, is_missing))
+
+
+def _count(cells: Cells, pattern: str) -> int:
+    return pc.sum(pc.match_substring_regex(cells, pattern)).as_py() or 0
