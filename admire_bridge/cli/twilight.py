@@ -1,0 +1,57 @@
+"""`admire twilight`: differential expression."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+import admire_bridge
+from admire_bridge.cli.flags import flags_for, output_folder
+from admire_bridge.expression.options import SepOptions, TwilightOptions
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("matrix", required=False, type=_FILE)
+@click.option("--group", help="Column of the sample sheet with the groups, or with the covariate.")
+@click.option("--p-values", type=_FILE, help="Run only SEP, on this table, in place of a MATRIX.")
+@output_folder
+@flags_for(TwilightOptions)
+@click.option("--report/--no-report", default=True, help="Write the plots.", show_default=True)
+@click.option(
+    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
+)
+def twilight(
+    matrix: Path | None,
+    group: str | None,
+    p_values: Path | None,
+    output: Path,
+    report: bool,
+    plot_format: str,
+    **options: Any,
+) -> None:
+    """Find differentially expressed genes.
+
+    MATRIX holds log expression, with a row for each gene and a column for each sample.
+    """
+    from admire_bridge.expression.result import PLOTS, TABLES, plot_file
+    from admire_bridge.io.folder import replaceable_files
+
+    if (matrix is None) == (p_values is None):
+        raise click.UsageError("Give either a MATRIX or --p-values.")
+    plots = [plot_file(name, plot_format) for name in PLOTS if report]
+    replaceable_files(output, [*TABLES, *plots])
+    if p_values is not None:
+        source = click.get_current_context().get_parameter_source
+        for name in ["group", *options]:
+            if name not in SepOptions.specs() and source(name) is not ParameterSource.DEFAULT:
+                raise click.UsageError(f"--{name.replace('_', '-')} takes a MATRIX.")
+        result = admire_bridge.sep(p_values, **{name: options[name] for name in SepOptions.specs()})
+    elif group is None:
+        raise click.UsageError("Name the column of the groups with --group.")
+    else:
+        result = admire_bridge.twilight(matrix, group, **options)
+    result.save(output, report=report, plot_format=plot_format)
+    click.echo(f"{result.summary()}\nWritten to {output}")

@@ -1,0 +1,145 @@
+"""From p-values to pi0, q-values and the local false discovery rate."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from admire_bridge.expression.exclusion import choose_penalty, exclude
+from admire_bridge.expression.seeds import Stream, generator
+from admire_bridge.expression.spline import smoothing_spline
+from admire_bridge.parallel import Mapper
+from admire_bridge.progress import tracked
+
+RUNS = 10
+FEWEST_P_VALUES = 100
+TOP = 0.95  # among complete p-values some lie above this
+BINS = 100
+NARROWEST_BIN = 1e-8
+SPLINE_FREEDOM = 7
+CURVE_POINTS = 256
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The split of the p-values into null and differential. Arrays follow the input's order."""
+
+    pi0: float
+    penalty: float | None
+    left_out: np.ndarray  # the share of SEP's runs in which each p-value was left out
+    local_fdr: np.ndarray
+    caution: str | None  # why pi0 was not estimated, but set to 1
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Bootstrap mean, lower bound and upper bound, along the first axis."""
+
+    pi0: np.ndarray
+    local_fdr: np.ndarray
+
+
+def q_values(p: np.ndarray, pi0: float) -> np.ndarray:
+    """Storey and Tibshirani (2003); with pi0 = 1, Benjamini and Hochberg."""
+    order = np.argsort(p)[::-1]
+    q = np.empty(len(p))
+    q[order] = np.minimum.accumulate(pi0 * p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q
+
+
+def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper) -> Mixture:
+    order = np.argsort(p, kind="stable")
+    spread = _spread_ties(p[order])
+    pi0, left_out = 1.0, np.zeros(len(p))
+    if (caution := _caution(spread)) is None:
+        if penalty is None:
+            penalty = choose_penalty(spread, seed, mapper)
+        runs = mapper(partial(_run, spread, penalty, seed), range(RUNS))
+        out = 1 - np.mean(list(tracked(runs, "SEP", RUNS)), axis=0)
+        pi0 = max(1 - float(out.mean()), _lowest_pi0(spread))
+        # Where that floor holds, the largest p-values among those left out are not differential.
+        left_out[order] = np.diff(np.minimum(np.cumsum(out), (1 - pi0) * len(p)), prepend=0)
+    points = _curve_points(p)
+    local_fdr = np.interp(p, points, _local_fdr(spread, pi0, points))
+    return Mixture(pi0, penalty, left_out, local_fdr, caution)
+
+
+def bootstrap(
+    p: np.ndarray, mixture: Mixture, count: int, confidence: float, seed: int, mapper: Mapper
+) -> Intervals:
+    """Percentile intervals from resampled p-values, which treats the genes as independent."""
+    points = _curve_points(p)
+    penalty = None if mixture.caution else mixture.penalty
+    task = partial(_resampled, _spread_ties(np.sort(p)), penalty, points, seed)
+    draws = np.array(list(tracked(mapper(task, range(count)), "Bootstrap", count)))
+    bounds = np.quantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
+    summary = np.vstack([draws.mean(axis=0), bounds])
+    return Intervals(summary[:, 0], np.array([np.interp(p, points, row[1:]) for row in summary]))
+
+
+def _run(p: np.ndarray, penalty: float, seed: int, number: int) -> np.ndarray:
+    return exclude(p, penalty, generator(seed, Stream.EXCLUSION, number))[0]
+
+
+def _resampled(
+    p: np.ndarray, penalty: float | None, points: np.ndarray, seed: int, number: int
+) -> np.ndarray:
+    """pi0 of one resample, followed by its local FDR curve."""
+    rng = generator(seed, Stream.BOOTSTRAP, number)
+    resample = np.sort(rng.choice(p, len(p)))
+    pi0 = 1.0
+    if penalty is not None:
+        pi0 = max(exclude(resample, penalty, rng)[0].mean(), _lowest_pi0(resample))
+    return np.append(pi0, _local_fdr(resample, pi0, points))
+
+
+def _caution(p: np.ndarray) -> str | None:
+    if len(p) < FEWEST_P_VALUES:
+        return f"it takes {FEWEST_P_VALUES} p-values to estimate it, and there are {len(p)}"
+    if p[-1] < TOP:
+        return (
+            f"the largest p-value is {p[-1]:.3g}. If the genes were selected by their p-values, "
+            "the false discovery rates are too low: give the p-values of all genes"
+        )
+    return None
+
+
+def _spread_ties(p: np.ndarray) -> np.ndarray:
+    """Spread equal p-values down to the next lower one, which makes a discrete null uniform."""
+    values, first, ties = np.unique(p, return_index=True, return_counts=True)
+    still_to_come = np.repeat(first + ties - 1, ties) - np.arange(len(p))
+    return p - still_to_come * np.repeat(np.diff(values, prepend=0) / ties, ties)
+
+
+def _lowest_pi0(p: np.ndarray) -> float:
+    """The lowest pi0 that any cut-off supports: the share above it, over the share expected.
+
+    SEP also leaves out a surplus of large p-values, which is no sign of differential expression.
+    """
+    cutoffs = np.linspace(0, TOP, 96)
+    above = np.maximum(len(p) - np.searchsorted(p, cutoffs), 1)
+    return float((above / len(p) / (1 - cutoffs)).min())
+
+
+def _curve_points(p: np.ndarray) -> np.ndarray:
+    even = np.linspace(0, 1, CURVE_POINTS)
+    return np.union1d(even, np.quantile(p, even, method="nearest"))
+
+
+def _local_fdr(p: np.ndarray, pi0: float, points: np.ndarray) -> np.ndarray:
+    """pi0 / density of the sorted p-values, at the points."""
+    m = len(p)
+    ranks = np.linspace(0, m - 1, min(BINS, m // 5) + 1)
+    edges = np.interp(ranks, np.arange(m), p)
+    distinct = np.append(np.diff(np.floor(edges / NARROWEST_BIN)) > 0, True)
+    edges, ranks = edges[distinct], ranks[distinct]
+    if m >= FEWEST_P_VALUES and len(edges) > 2 * SPLINE_FREEDOM:
+        centres = (edges[1:] + edges[:-1]) / 2
+        inverse_density = np.diff(edges) / np.diff(ranks) * (m - 1)
+        curve = smoothing_spline(centres, inverse_density, 1 / centres, SPLINE_FREEDOM, points)
+    else:  # too little for a spline: Grenander's estimate of a falling density
+        from scipy.optimize import isotonic_regression
+
+        steps = isotonic_regression(m * np.diff(p, prepend=0)).x
+        curve = np.append(steps, np.inf)[np.searchsorted(p, points)]
+    return np.clip(pi0 * curve, 0, 1)

@@ -1,0 +1,106 @@
+"""The options of differential expression, for Python, the shell, R and the docs."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from admire_bridge.options import Options, RunOptions, option
+
+MOST_PERMUTATIONS = 10_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PermutationOptions(RunOptions):
+    """The test, and how its permutations are found."""
+
+    sample_sheet: Any = option(None, "Table with a row for each sample.", Path)
+    baseline: str | None = option(
+        None, "The group to compare against; by default the first in order.", str
+    )
+    case: str | None = option(
+        None, "The group to compare with the baseline. Positive scores are higher in it.", str
+    )
+    score: str = option(
+        "z",
+        "z, t or fc (log fold change) for two groups; pearson or spearman for a covariate.",
+        choices=("z", "t", "fc", "pearson", "spearman"),
+    )
+    s0: float | None = option(
+        None,
+        "What the z score adds to each standard error; by default their median.",
+        float,
+        within=(0, math.inf),
+    )
+    paired: bool = option(
+        False, "Paired test. The pairs are the blocks, or else the i-th samples of both groups."
+    )
+    block: str | None = option(
+        None,
+        "Column of blocks, such as patient or batch: permute within them, and remove their means.",
+        str,
+    )
+    adjust: list[str] | None = option(
+        None, "Column of a covariate to take out, such as purity; may be repeated.", list
+    )
+    transform: str | None = option(
+        None,
+        "For values that are not logarithms: log-cpm for counts, log2 for log2(x + 1), or as-is.",
+        str,
+        choices=("log-cpm", "log2", "as-is"),
+    )
+    min_present: float = option(
+        0.5, "Share of the samples in which a gene needs a value to be tested.", within=(0, 1)
+    )
+    permutations: int = option(
+        1000,
+        "Number of permutations, the observed labelling included; all, if there are no more.",
+        within=(2, MOST_PERMUTATIONS),
+    )
+    filter_step: int = option(
+        50, "Filtering: permutations added to those kept in each round.", within=(1, 10_000)
+    )
+    filter_draws: int = option(
+        1000, "Filtering: new permutations tried in each round.", within=(1, 10_000)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SepOptions(RunOptions):
+    penalty: float | None = option(
+        None, "SEP's penalty lambda; by default chosen from the data.", float, within=(0, 1)
+    )
+    bootstrap: int = option(
+        0, "Bootstrap samples for intervals of pi0 and the local FDR.", within=(0, 100_000)
+    )
+    confidence: float = option(0.95, "Level of the bootstrap intervals.", within=(0, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwilightOptions(SepOptions, PermutationOptions):
+    filter: bool = option(
+        False, "Keep the permutations whose p-values are most uniform. Can raise false alarms."
+    )
+    balanced: bool = option(
+        False, "Use only permutations that mix both groups evenly. Anti-conservative."
+    )
+    permutation_file: Any = option(
+        None, "Your own permutations, one a row, the observed labelling first.", Path
+    )
+    keep_permutations: bool = option(
+        False, "Put the permutations in the result. Filtered ones always are."
+    )
+    line_confidence: float = option(
+        0.95, "Level of the confidence line around the expected scores.", within=(0, 1)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulationOptions(Options):
+    genes: int = option(2500, "Number of genes.", within=(1, 1_000_000))
+    samples: int = option(20, "Number of samples, half in each group.", within=(4, 10_000))
+    differential: float = option(0.2, "Share of genes that differ by group.", within=(0, 1))
+    effect: float = option(2.0, "Their difference, in standard deviations.")
+    confounded: float = option(0.4, "Share of genes that differ by batch.", within=(0, 1))
+    confounding: float = option(0.0, "Their difference, in standard deviations.")
+    seed: int = option(1, "Seed of the simulation.", within=(0, 2**32 - 1))

@@ -1,0 +1,308 @@
+"""Match what is known of the samples to the matrix, and make the design of the test."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from admire_bridge.audit import Audit
+from admire_bridge.errors import InputError, broken_rule, first_few
+from admire_bridge.expression.design import Design
+from admire_bridge.expression.options import PermutationOptions
+from admire_bridge.expression.scores import CORRELATIONS
+from admire_bridge.expression.study import Expression, Study
+from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
+from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
+
+# Whole numbers with so few values are taken for codes, such as those of batches.
+MOST_CODES = 12
+
+
+@dataclass(frozen=True)
+class Column:
+    """One thing that is known of the samples, in the matrix's order."""
+
+    name: str
+    sheet: SampleSheet
+    heading: str  # in the sheet
+    samples: list[str]
+    categories: list[str] | None  # in their order, if the column was declared categorical
+
+    @property
+    def text(self) -> np.ndarray:
+        return np.array(
+            [cell or "" for cell in self.sheet.text(self.heading, self.samples)], object
+        )
+
+    @property
+    def numbers(self) -> np.ndarray | None:
+        if self.categories is not None or not self.sheet.is_numeric(self.heading):
+            return None
+        numbers = self.sheet.numbers(self.heading, self.samples)
+        if len(infinite := np.array(self.samples)[np.isinf(numbers)]):
+            rule = f"{self.name} must be finite"
+            raise InputError(broken_rule(rule, infinite, "Correct it.", "sample"))
+        return numbers
+
+
+def split_own_columns(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Put names in the place of the blocks and covariates that came as data; return both."""
+    options, own = dict(options), {}
+    if not isinstance(options.get("block"), str | None):
+        own["block"], options["block"] = options["block"], "block"
+    adjust = options.get("adjust")
+    if isinstance(adjust, pd.Series):
+        adjust = {adjust.name or "covariate": adjust}
+    elif isinstance(adjust, np.ndarray) and adjust.dtype.kind in "iufb":
+        adjust = {f"covariate_{j + 1}": c for j, c in enumerate(np.atleast_2d(adjust.T))}
+    if isinstance(adjust, pd.DataFrame | Mapping):
+        own |= {str(name): values for name, values in adjust.items()}
+        options["adjust"] = [str(name) for name in adjust]
+    return options, own
+
+
+def read_study(
+    matrix: Any,
+    labels: Any,
+    own_columns: Mapping[str, Any],
+    given: PermutationOptions,
+    audit: Audit,
+) -> Study:
+    expression, obs = read_expression(matrix, audit)
+    wanted = [given.block, *(given.adjust or [])]
+    source = obs if given.sample_sheet is None else given.sample_sheet
+    finder = _Finder(expression, has_names(matrix), source, [labels, *wanted], audit)
+    label = finder.column(labels, str(getattr(labels, "name", None) or "labels"))
+    block, *covariates = (
+        None if name is None else finder.column(own_columns.get(name, name), str(name))
+        for name in wanted
+    )
+    nuisance = [covariate for covariate in covariates if covariate]
+    samples = np.array(expression.samples, object)
+    unseen = sorted(set(label.sheet.samples) - set(expression.samples))
+    audit.count("samples_not_in_matrix", len(unseen), "samples are not in the matrix", unseen)
+
+    used = label.text != ""
+    audit.count("unlabelled", (~used).sum(), "samples left out for lack of a label", samples[~used])
+    variable, groups = _variable(label, used, given)
+    other = used & np.isnan(variable)
+    audit.count("other_groups", other.sum(), "samples of other groups left out", samples[other])
+    used &= ~other
+    blocks = _blocks(block, label, variable, given, audit)
+    for column in nuisance + ([block] if block else []):
+        lacking = used & (column.text == "")
+        what = "samples left out for lack of a covariate or block"
+        audit.count("no_covariate", lacking.sum(), what, samples[lacking])
+        used &= ~lacking
+    if given.paired:
+        used &= _whole_pairs(blocks, variable, used, samples, audit)
+    if used.sum() < 3:
+        changes = "".join(f" {line}." for line in audit.lines())
+        raise InputError(f"A test takes at least 3 samples, and {used.sum()} are left.{changes}")
+
+    regressors = [_regressors(covariate, used, audit) for covariate in nuisance]
+    design = Design(
+        variable[used],
+        pd.factorize(blocks[used])[0],
+        np.hstack([np.empty((used.sum(), 0)), *regressors]),
+    )
+    _refuse_untestable(design, label.name)
+    expression = on_log_scale(expression.of_samples(used), given.transform)
+    return Study(expression, design, label.name, groups, math.ceil(given.min_present * used.sum()))
+
+
+class _Finder:
+    """Finds a column by its name in the sample sheet, or matches the user's own values."""
+
+    def __init__(
+        self, expression: Expression, named: bool, source: Any, wanted: list[Any], audit: Audit
+    ) -> None:
+        self.samples, self.genes, self.named = expression.samples, expression.genes, named
+        self.source, self.audit, self.sheet = source, audit, None
+        if source is not None:
+            if not named:
+                raise InputError(
+                    "An array has no sample names to look up in a sample sheet. Pass a DataFrame, "
+                    "or the columns themselves."
+                )
+            self.sheet = self._read(source, [name for name in wanted if isinstance(name, str)])
+
+    def column(self, wanted: Any, name: str) -> Column:
+        if isinstance(wanted, str):
+            if self.sheet is None:
+                raise InputError(f"There is no sample sheet with a column {wanted!r}. Give one.")
+            name = self.sheet.table.title(self.sheet.table.require(wanted))
+            values = self.source.get(name) if isinstance(self.source, pd.DataFrame) else None
+            return Column(name, self.sheet, wanted, self.samples, _categories(values))
+        if not pd.api.types.is_list_like(wanted) or getattr(wanted, "ndim", 1) != 1:
+            raise InputError(f"{name} must be a column's name, or one value for each sample.")
+        values = pd.Series(wanted)
+        if self.named and not values.index.equals(pd.RangeIndex(len(values))):
+            names = [str(sample) for sample in values.index]
+        elif len(values) == len(self.samples):
+            names = self.samples
+        else:
+            hint = " The matrix must be genes x samples." * (len(values) == len(self.genes))
+            raise InputError(
+                f"{name} has {len(values):,} values for {len(self.samples):,} samples.{hint}"
+            )
+        sheet = self._read(pd.DataFrame({"sample": names, "value": values.array}), [])
+        return Column(name, sheet, "value", self.samples, _categories(values))
+
+    def _read(self, source: Any, columns: list[str]) -> SampleSheet:
+        try:
+            return read_sample_sheet(source, self.audit, self.samples, columns)
+        except InputError as error:
+            listed = read_sample_sheet(source, Audit(), (), columns).samples
+            if 2 * len(set(listed) & set(self.genes)) > len(listed):
+                raise InputError(
+                    "The samples are the rows of the matrix. Transpose it to genes x samples."
+                ) from error
+            raise
+
+
+def _categories(values: Any) -> list[str] | None:
+    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
+        return [str(category) for category in values.cat.categories]
+    return None
+
+
+def _variable(
+    label: Column, used: np.ndarray, given: PermutationOptions
+) -> tuple[np.ndarray, tuple[str, str] | None]:
+    """The covariate; or 0 for the baseline, 1 for the case and NaN for others, with their names."""
+    picked = given.baseline is not None or given.case is not None
+    if given.score in CORRELATIONS and not (picked or given.paired):
+        if (numbers := label.numbers) is not None:
+            return numbers, None
+        if len(levels := set(label.text[used])) > 2:
+            raise InputError(
+                f"{given.score} takes numbers, but {label.name} holds {first_few(sorted(levels))}."
+            )
+    text = label.text
+    groups = _two_groups(label, _levels(label, set(text[used])), given)
+    return np.select([text == groups[0], text == groups[1]], [0.0, 1.0], np.nan), groups
+
+
+def _levels(label: Column, present: set[str]) -> list[str]:
+    """In the order of the categories, or else of the numbers, or else of the alphabet."""
+    place = {_level_key(name): i for i, name in enumerate(label.categories or [])}
+    return sorted(
+        present, key=lambda name: (place.get(_level_key(name), 0), _level_key(name), name)
+    )
+
+
+def _level_key(name: str) -> tuple[float, str]:
+    """What 1 and 1.0, or AML and aml, have in common."""
+    try:
+        number = float(name)
+    except ValueError:
+        number = math.inf
+    return (number, "") if math.isfinite(number) else (math.inf, name.strip().casefold())
+
+
+def _two_groups(label: Column, levels: list[str], given: PermutationOptions) -> tuple[str, str]:
+    counts = Counter(label.text)
+    listing = ", ".join(f"{level} ({counts[level]})" for level in levels[:12])
+    listing += ", ..." * (len(levels) > 12)
+
+    def level(name: str | None) -> str | None:
+        if name is None or name in levels:
+            return name
+        for known in levels:
+            if _level_key(known) == _level_key(name):
+                return known
+        raise InputError(f"{label.name} has no group {name!r}. It has {listing}.")
+
+    baseline, case = level(given.baseline), level(given.case)
+    rest = [name for name in levels if name not in (baseline, case)]
+    if baseline is not None and baseline == case:
+        raise InputError(f"baseline and case are both {case}. Name two groups.")
+    if len(levels) < 2:
+        raise InputError(f"{label.name} must hold two groups, but has {listing or 'none'}.")
+    if len(levels) > 2 and (baseline is None or case is None):
+        raise InputError(
+            f"{label.name} holds {len(levels):,} groups: {listing}. Choose two with baseline and "
+            "case, or use the score pearson or spearman for a covariate."
+        )
+    groups = baseline or rest.pop(0), case or rest.pop(0)
+    keys = set(map(_level_key, groups))
+    if len(keys) == 2 and (twins := [name for name in rest if _level_key(name) in keys]):
+        rule = f"{label.name} must spell each group in one way"
+        raise InputError(broken_rule(rule, twins, f"It has {listing}.", "spelling"))
+    return groups
+
+
+def _blocks(
+    block: Column | None,
+    label: Column,
+    variable: np.ndarray,
+    given: PermutationOptions,
+    audit: Audit,
+) -> np.ndarray:
+    if block:
+        audit.understood["pairs" if given.paired else "blocks"] = f"by {block.name}"
+        return block.text
+    blocks = np.zeros(len(variable), int)
+    if given.paired:
+        groups = [np.flatnonzero(variable == group) for group in (0, 1)]
+        listed = [np.argsort([label.sheet.rows[label.samples[j]] for j in g]) for g in groups]
+        unmatched = len(label.sheet.rows) != len(variable) or (label.text == "").any()
+        if unmatched or not np.array_equal(listed[0], listed[1]):
+            raise InputError(
+                "The pairs are not clear: the groups differ in size, or the matrix and the labels "
+                "differ in their samples or order. Name the column of patients with block."
+            )
+        for members in groups:
+            blocks[members] = np.arange(len(members))
+        pairs = [
+            f"{label.samples[a]} with {label.samples[b]}" for a, b in zip(*groups, strict=True)
+        ]
+        audit.understood["pairs"] = f"by order: {first_few(pairs)}"
+    return blocks
+
+
+def _whole_pairs(
+    blocks: np.ndarray, variable: np.ndarray, used: np.ndarray, samples: np.ndarray, audit: Audit
+) -> np.ndarray:
+    seats = Counter(zip(blocks[used], variable[used], strict=True))
+    if crowded := sorted({pair for (pair, _), count in seats.items() if count > 1}):
+        rule = "A pair must have one sample of each group"
+        fix = "Average the replicates, or leave out paired to use them as blocks."
+        raise InputError(broken_rule(rule, crowded, fix, "pair"))
+    whole = np.array([(pair, 0) in seats and (pair, 1) in seats for pair in blocks])
+    single = used & ~whole
+    audit.count("unpaired", single.sum(), "samples left out for lack of a partner", samples[single])
+    return whole
+
+
+def _regressors(covariate: Column, used: np.ndarray, audit: Audit) -> np.ndarray:
+    """A covariate's numbers, or an indicator for each of its categories."""
+    topic = f"adjusted for {covariate.name}"
+    codes, categories = pd.factorize(covariate.text[used])
+    if (numbers := covariate.numbers) is not None:
+        few = len(categories) <= min(MOST_CODES, used.sum() / 2)
+        if not (few and (numbers[used] % 1 == 0).all()):
+            audit.understood[topic] = "as a number"
+            return numbers[used, np.newaxis]
+    audit.understood[topic] = f"as {len(categories)} categories"
+    return (codes[:, np.newaxis] == np.arange(1, len(categories))).astype(float)
+
+
+def _refuse_untestable(design: Design, name: str) -> None:
+    if np.ptp(design.variable) == 0:
+        raise InputError(f"{name} is the same in all {len(design.variable)} samples that are left.")
+    if design.confounded:
+        raise InputError(
+            f"{name} cannot be told from the blocks and covariates: they determine it. Leave out "
+            "the one that does. If each patient has several samples in one group, average them."
+        )
+    if design.degrees_of_freedom < 1:
+        raise InputError(
+            f"{len(design.variable)} samples are too few for these blocks and covariates: nothing "
+            "is left to estimate the variance from. Adjust for less."
+        )

@@ -1,0 +1,82 @@
+"""The look of all the project's figures: sized for a journal page, and colour-blind safe.
+
+Every setting is made on the figure itself, so the user's matplotlib is left as it was.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from admire_bridge.errors import InputError
+
+# From the palette of Okabe and Ito.
+UP = "#D55E00"  # higher expression, or a gain
+DOWN = "#0072B2"  # lower expression, or a loss
+ACCENT = "#009E73"
+HIGHLIGHT = "#E69F00"
+INK = "#222222"
+MUTED = "#A6A6A6"
+
+COLUMN_WIDTH = 3.5  # inches
+PAGE_WIDTH = 7.2
+TEXT_SIZE = 8  # points
+SMALL_TEXT_SIZE = 7
+
+# Without a date, the same figure gives the same file.
+_METADATA: dict[str, dict[str, Any]] = {
+    "pdf": {"CreationDate": None},
+    "svg": {"Date": None},
+    "png": {},
+}
+
+
+def new_figure(width: float = COLUMN_WIDTH, height: float = 3.0) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained", facecolor="white")
+
+
+def dress(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
+    """Label the axes and give them the common look. A $ in users' text stays a $."""
+    text: dict[str, Any] = {"fontsize": TEXT_SIZE, "color": INK, "parse_math": False}
+    axes.set_xlabel(x, **text)
+    axes.set_ylabel(y, **text)
+    axes.set_title(title, loc="left", **text)
+    axes.tick_params(labelsize=SMALL_TEXT_SIZE, colors=INK, width=0.6, length=2.5)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.get_offset_text().set_fontsize(SMALL_TEXT_SIZE)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set(linewidth=0.6, color=INK)
+    return axes
+
+
+def legend(axes: Axes, place: str = "best", **settings: Any) -> None:
+    box = axes.legend(loc=place, frameon=False, fontsize=SMALL_TEXT_SIZE, **settings)  # type: ignore[call-overload]
+    for text in box.get_texts():
+        text.set_parse_math(False)
+
+
+def dots(axes: Axes, x: Any, y: Any, colour: str, size: float = 2.5, **settings: Any) -> None:
+    """Points. Many of them become a picture inside a PDF or SVG, which keeps the file small."""
+    look: dict[str, Any] = {
+        "linestyle": "",
+        "marker": "o",
+        "markersize": size,
+        "markeredgewidth": 0,
+    }
+    axes.plot(x, y, color=colour, rasterized=len(x) > 2000, **(look | settings))
+
+
+def guide(axes: Axes, x: Any, y: Any, **settings: Any) -> None:
+    """A thin dashed line to read the data against."""
+    look: dict[str, Any] = {"color": INK, "linewidth": 0.6, "linestyle": "--"}
+    axes.plot(x, y, **(look | settings))
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = 300) -> None:
+    """Write a PDF, SVG or PNG file, by the ending of the path."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in _METADATA:
+        raise InputError(f"A plot is saved as .pdf, .svg or .png, not as {Path(path).name}.")
+    figure.savefig(Path(path), format=kind, dpi=dpi, metadata=_METADATA[kind])
