@@ -1,6 +1,7 @@
 """The positions at which a cohort is measured."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +23,18 @@ class Markers:
     def __len__(self) -> int:
         return len(self.positions)
 
+    @cached_property
+    def spans(self) -> NDArray[np.int64]:
+        """The bases from each chromosome's first marker to its last."""
+        return self.positions[self.bounds[1:] - 1] - self.positions[self.bounds[:-1]]
+
+    @cached_property
+    def by_chromosome(self) -> NDArray[np.int64]:
+        """A row of (start, stop) for each chromosome."""
+        return np.column_stack((self.bounds[:-1], self.bounds[1:]))
+
     def chromosome_of(self, marker: int) -> int:
-        return int(np.searchsorted(self.bounds, marker, side="right")) - 1
+        return int(self.bounds.searchsorted(marker, side="right")) - 1
 
     def limits(self, start: int, stop: int) -> tuple[int, int]:
         """The bases (1-based, closed) that markers start:stop speak for.

@@ -40,6 +40,14 @@ class Profiles(NamedTuple):
     def n_samples(self) -> int:
         return len(self.stop_offsets)
 
+    @property
+    def n_markers(self) -> int:
+        return int(self.stops[-1])
+
+    @property
+    def is_matrix(self) -> bool:
+        return len(self.values) == self.n_samples * self.n_markers
+
     def runs(self, sample: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Views of one sample's values and stops."""
         values = self.values[self.offsets[sample] : self.offsets[sample + 1]]

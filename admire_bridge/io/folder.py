@@ -1,4 +1,4 @@
-"""The result folder: tables as TSV, and run.json, which says how to read them back."""
+"""The result folder: tables as TSV or Parquet, and run.json, which says how to read them."""
 
 import json
 import os
@@ -109,7 +109,10 @@ def read_tables(folder: Path, record: Mapping[str, Any]) -> dict[str, pd.DataFra
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write a TSV in which users' text stays text when a spreadsheet opens it."""
+    """Write Parquet, or a TSV in which users' text stays text when a spreadsheet opens it."""
+    if path.suffix == ".parquet":
+        table.to_parquet(path, index=False)
+        return
     safe = table.copy(deep=False)
     for column in _text_columns(_column_types(table)):
         safe[column] = safe[column].astype(object).replace(_NEEDS_APOSTROPHE, "'", regex=True)
@@ -118,10 +121,13 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path)
     table = pd.read_csv(
         path,
         sep="\t",
         header=0,
+        lineterminator="\n",
         names=list(types),
         dtype={name: str if kind == "text" else kind for name, kind in types.items()},
         keep_default_na=False,

@@ -1,4 +1,4 @@
-"""Open a saved result of either analysis."""
+"""Open a saved result of any analysis."""
 
 import os
 from pathlib import Path
@@ -7,11 +7,16 @@ from typing import Any
 import admire_bridge
 from admire_bridge.io.folder import read_record, read_tables
 
-_RESULT_CLASS = {"cnv": "CnvResult", "twilight": "TwilightResult"}
+_RESULT_CLASS = {
+    "cnv": "CnvResult",
+    "twilight": "TwilightResult",
+    "comparison": "GisticComparison",
+    "dosage": "DosageResult",
+}
 
 
 def load(folder: str | os.PathLike[str]) -> Any:
-    """Read a result folder back into the `CnvResult` or `TwilightResult` that was saved."""
+    """Read a result folder back into the result that was saved."""
     record = read_record(Path(folder))
     result_class = getattr(admire_bridge, _RESULT_CLASS[record["analysis"]])
     return result_class.from_saved(record, read_tables(Path(folder), record))

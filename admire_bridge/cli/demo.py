@@ -1,0 +1,27 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+import admire_bridge as ab
+from admire_bridge.cli.flags import flags_for, output_folder
+from admire_bridge.cnv.options import SimulationOptions
+
+
+@click.command(short_help="Simulate a cohort and analyse it.")
+@output_folder
+@flags_for(SimulationOptions)
+def demo(output: Path, **options: Any) -> None:
+    """Simulate a cohort as the ADMIRE paper does, and find its recurrent events.
+
+    The simulated input and the true events are saved in simulated/, beside the result.
+    """
+    simulated = ab.simulate_cohort(**options)
+    markers = simulated.markers if options["snr"] is None else None
+    run = {"threads": options["threads"], "seed": options["seed"]}
+    result = ab.admire(simulated.data, markers=markers, **run)
+    inputs = {f"simulated/{name}.tsv": table for name, table in simulated._asdict().items()}
+    replace(result, tables=result.tables | inputs).save(output)
+    click.echo(f"Simulated {len(simulated.truth)} recurrent events.")
+    click.echo(f"{result.summary()}\nSaved in {output}")

@@ -1,0 +1,116 @@
+"""From a cohort to the table of its recurrent events."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.carriers import Carriers
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.detection import Detector
+from admire_bridge.cnv.error_control import control_fdr, q_values
+from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.methods import GAIN, method_for
+from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.parallel import thread_map
+
+# The smallest E-value reported. Far less would be written as 0, whose logarithm breaks plots.
+LEAST_E_VALUE = 1e-300
+
+COLUMNS = {
+    "event": str,
+    "chrom": str,
+    "start": np.int64,
+    "end": np.int64,
+    "direction": str,
+    "level": np.int64,
+    "parent": str,
+    "e_value": np.float64,
+    "q_value": np.float64,
+    "n_samples": np.int64,
+    "n_patients": np.int64,
+    "extent": str,
+    "scale": np.float64,
+    "amplitude": np.float64,
+    "n_markers": np.int64,
+}
+PEAK_COLUMNS = {
+    "event": str,
+    "chrom": str,
+    "start": np.int64,
+    "end": np.int64,
+    "direction": str,
+    "summit": np.int64,
+    "stability": np.float64,
+}
+
+
+class Analysis(NamedTuple):
+    events: pd.DataFrame
+    peaks: pd.DataFrame
+    # Events x samples: the mean log2 ratio against the event's background; NaN if not measured.
+    amplitudes: NDArray[np.float64]
+
+
+def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
+    carriers = Carriers(cohort)
+
+    def is_carried(event: Event) -> bool:
+        return carriers.n_patients(event) >= options.min_patients
+
+    with thread_map(options.threads) as mapper:
+        method = method_for(cohort, options, mapper)
+        detector = Detector(cohort.markers, method, options, is_carried, mapper)
+        n_families = 1 + method.families_apart
+        if options.fwer is None:
+            events = control_fdr(detector.events, detector.family_of, n_families, options.fdr)
+        else:
+            events = detector.events(np.full(n_families, options.fwer))
+
+    events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
+    table = _describe(events, carriers)
+    families = np.array([detector.family_of(event) for event in events])
+    for family in range(n_families):
+        own = families == family
+        table.loc[own, "q_value"] = q_values(table["e_value"].to_numpy()[own])
+    amplitudes = np.reshape([carriers.amplitudes(e) for e in events], (-1, len(cohort.samples)))
+    peaks = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in PEAK_COLUMNS.items()})
+    return Analysis(table, peaks, amplitudes)
+
+
+def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
+    markers = carriers.cohort.markers
+    names: dict[Event | None, str | float] = {None: np.nan}
+    counts = {"gain": 0, "loss": 0}
+    rows = []
+    for event in events:
+        direction = "gain" if event.sign == GAIN else "loss"
+        counts[direction] += 1
+        names[event] = f"{direction}_{counts[direction]}"
+        start, end = markers.limits(event.start, event.stop)
+        carried = carriers.amplitudes(event)[carriers.of(event)]
+        rows.append(
+            {
+                "event": names[event],
+                "chrom": markers.chromosomes[markers.chromosome_of(event.start)],
+                "start": start,
+                "end": end,
+                "direction": direction,
+                "level": event.level,
+                "parent": names[event.parent],
+                "e_value": max(np.exp(event.log_e), LEAST_E_VALUE),
+                "n_samples": len(carried),
+                "n_patients": carriers.n_patients(event),
+                "extent": "broad" if event.broad else "focal",
+                "scale": round(event.scale),
+                "amplitude": round(carried.mean(), 4) if len(carried) else np.nan,
+                "n_markers": event.n_markers,
+            }
+        )
+    return pd.DataFrame(
+        {
+            name: pd.Series([row.get(name) for row in rows], dtype=kind)
+            for name, kind in COLUMNS.items()
+        }
+    )

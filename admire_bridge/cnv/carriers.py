@@ -1,0 +1,44 @@
+"""Which samples carry an event."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.aggregate import observed_totals
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.intervals import Intervals, clipped, intervals
+
+CARRIER_LOG2 = 0.1
+
+
+class Carriers:
+    """Measured values only: a sample with a gap over an event does not carry it."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
+        self._totals: dict[bytes, NDArray] = {}
+
+    def amplitudes(self, event: Event) -> NDArray[np.float64]:
+        """Each sample's mean in the event; for a nested or focal one, less its background's."""
+        with np.errstate(invalid="ignore"):
+            inside = np.divide(*self._total(intervals([event.start, event.stop])))
+        if event.parent is None and event.broad:
+            return inside
+        markers = self.cohort.markers
+        chromosome = markers.chromosome_of(event.start)
+        background = clipped(event.background, *markers.by_chromosome[chromosome])
+        overlap = clipped(background, event.start, event.stop)
+        total, count = self._total(background) - self._total(overlap)
+        return inside - np.where(count > 0, total, 0) / np.maximum(count, 1)
+
+    def of(self, event: Event) -> NDArray[np.bool_]:
+        return event.sign * self.amplitudes(event) > CARRIER_LOG2
+
+    def n_patients(self, event: Event) -> int:
+        return int(np.count_nonzero(np.bincount(self.cohort.patients[self.of(event)])))
+
+    def _total(self, within: Intervals) -> NDArray:
+        key = within.tobytes()
+        if key not in self._totals:
+            self._totals[key] = observed_totals(*self.cohort.profiles, within)
+        return self._totals[key]

@@ -1,0 +1,54 @@
+"""A cohort as tables, which is how a result holds it, saves it and hands it to R."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.profiles import Profiles
+
+SAMPLES = "samples.tsv"
+CHROMOSOMES = "cohort/chromosomes.parquet"
+MARKERS = "cohort/markers.parquet"
+VALUES = "cohort/values.parquet"
+
+
+def cohort_to_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
+    markers, profiles = cohort.markers, cohort.profiles
+    values = {"value": profiles.values}
+    if not profiles.is_matrix:
+        values["stop"] = profiles.stops
+    patients = [cohort.patient_names[patient] for patient in cohort.patients]
+    return {
+        SAMPLES: pd.DataFrame({"sample": cohort.samples, "patient": patients}),
+        CHROMOSOMES: pd.DataFrame(
+            {
+                "chrom": markers.chromosomes,
+                "n_markers": np.diff(markers.bounds),
+                "own_background": markers.own_background,
+            }
+        ),
+        MARKERS: pd.DataFrame({"pos": markers.positions}, copy=False),
+        VALUES: pd.DataFrame(values, copy=False),
+    }
+
+
+def cohort_from_tables(tables: Mapping[str, pd.DataFrame], segmented: bool) -> Cohort:
+    samples, chromosomes, runs = tables[SAMPLES], tables[CHROMOSOMES], tables[VALUES]
+    markers = Markers(
+        tuple(chromosomes["chrom"]),
+        np.append(0, np.cumsum(chromosomes["n_markers"].to_numpy(np.int64))),
+        tables[MARKERS]["pos"].to_numpy(np.int64, copy=True),
+        chromosomes["own_background"].to_numpy(bool),
+    )
+    values = runs["value"].to_numpy()
+    if "stop" in runs:
+        stops = runs["stop"].to_numpy()
+        offsets = np.append(0, np.flatnonzero(stops == len(markers)) + 1)
+        profiles = Profiles.from_runs(values, stops, offsets)
+    else:
+        profiles = Profiles.from_matrix(values.reshape(len(samples), -1).T)
+    patients, names = pd.factorize(samples["patient"])
+    return Cohort(markers, tuple(samples["sample"]), profiles, segmented, patients, tuple(names))

@@ -1,0 +1,231 @@
+"""The detection procedure: the iterated null, and recursion into the events found."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.borders import grown_to_half_height, prominent_peaks, without_overshoot
+from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.evidence import Evidence, gather_evidence
+from admire_bridge.cnv.intervals import Intervals, clipped, intervals, size, stretches
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.methods import Method, Search
+from admire_bridge.cnv.null import Null
+from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.scale_space import Scale
+from admire_bridge.parallel import Mapper
+from admire_bridge.progress import tracked
+
+FEWEST_MARKERS = 8
+MOST_ITERATIONS = 10
+# The null has settled when no event comes or goes, and its length changes by less than this part.
+SETTLED = 0.02
+
+
+@dataclass(frozen=True)
+class Region:
+    """Markers that are searched together against one null. No piece crosses a chromosome end."""
+
+    search: Search
+    pieces: Intervals
+    parent: Event | None = None
+    # By marker index: the direction of the events that an imprecise border there gives rise to.
+    borders: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A null, by its markers and its mean, and a region's evidence against it."""
+
+    background: Intervals
+    mean: float
+    evidence: list[Evidence]
+
+
+@dataclass
+class Detector:
+    markers: Markers
+    method: Method
+    options: CnvOptions
+    is_carried: Callable[[Event], bool]
+    mapper: Mapper
+    _fits: dict[tuple[Search, bytes], Fit | None] = field(default_factory=dict)
+
+    def family_of(self, event: Event) -> int:
+        return int(self.method.families_apart and event.broad)
+
+    def events(self, allowed: NDArray[np.float64]) -> list[Event]:
+        """The events at thresholds that `allowed` null events of each family would pass.
+
+        The genome is searched first, then each event found, level by level, until none is left.
+        """
+        if self.method.mask_level is None:
+            self._fits.clear()
+        chromosomes, apart = self.markers.by_chromosome, self.markers.own_background
+        genome = Region(self.method.genome_search, chromosomes[~apart])
+        regions = [genome]
+        if not self.method.chromosome_searches:
+            regions += [Region(genome.search, intervals(row)) for row in chromosomes[apart]]
+        events: list[Event] = []
+        while regions:
+            searches = self.mapper(partial(self._search, allowed=allowed), regions)
+            searches = tracked(searches, "Searching", len(regions))
+            outermost, regions = regions[0] is genome, []
+            for found, inner in searches:
+                events += found
+                regions += inner
+            if outermost:
+                regions += [rest for row in chromosomes for rest in self._beside(events, *row)]
+        return events
+
+    def _search(self, region: Region, allowed: NDArray) -> tuple[list[Event], list[Region]]:
+        """A region's events, and the regions of the next level."""
+        key = region.search, region.pieces.tobytes()
+        if key not in self._fits:
+            self._fits[key] = self._iterate_null(region, self.method.mask_level or allowed.max())
+        fit = self._fits[key]
+        events, inner = [], []
+        for event, at_border in self._candidates(region, fit, allowed.max()) if fit else []:
+            if math.exp(event.log_e) > allowed[self.family_of(event)]:
+                continue
+            if not at_border and self.is_carried(event):
+                events.append(event)
+                inner += self._inside(region, event, parent=event)
+            elif self.method.own_borders and not region.search.broad_only:
+                # Not reported, but it is out of the null, and a real event may lie in it.
+                inner += self._inside(region, event, region.parent)
+        return events, inner
+
+    def _inside(self, region: Region, event: Event, parent: Event | None) -> list[Region]:
+        """An event is the background of those nested in it."""
+        if parent and parent.level == self.options.max_level:
+            return []
+        # Where the event overshoots, the outside shows as an event of the other direction.
+        borders = {event.start: -event.sign, event.stop: -event.sign}
+        searches = self.method.chromosome_searches if region.search.broad_only else [region.search]
+        pieces = intervals([event.start, event.stop])
+        return [Region(search, pieces, parent, borders) for search in searches]
+
+    def _beside(self, broad: list[Event], start: int, stop: int) -> list[Region]:
+        """What the broad events leave of a chromosome is the background of its other events."""
+        free = np.ones(stop - start, bool)
+        borders: dict[int, int] = {}
+        for event in broad:
+            if start <= event.start < stop:
+                free[event.start - start : event.stop - start] = False
+                # Where the event falls short, its rest shows as an event of the same direction.
+                borders |= {event.start: event.sign, event.stop: event.sign}
+        pieces = stretches(free, start)
+        return [Region(search, pieces, None, borders) for search in self.method.chromosome_searches]
+
+    def _iterate_null(self, region: Region, level: float) -> Fit | None:
+        """Detect, take the events out of the null, and detect again, until the null settles."""
+        fit, background, n_events = None, region.pieces, 0
+        for _ in range(MOST_ITERATIONS):
+            enough = size(background) >= FEWEST_MARKERS
+            null = region.search.model.fit(background) if enough else None
+            if null is None:
+                break
+            evidence = list(self._evidence(region, null, size(background)))
+            fit = Fit(background, null.mean, evidence)
+            extents = [e.start + self._extents(e, level) for e in evidence]
+            masked = np.concatenate(extents)
+            background = self._unmasked(region.pieces, masked, evidence)
+            change = abs(size(background) / size(fit.background) - 1)
+            if len(masked) == n_events and change < SETTLED:
+                break
+            n_events = len(masked)
+        return fit
+
+    def _evidence(self, region: Region, null: Null, n_background: int) -> Iterator[Evidence]:
+        # The nulls of all regions tile the genome, so shares by their length add up to one.
+        log_share = math.log(region.search.share * n_background / len(self.markers))
+        for start, stop in region.pieces.tolist():
+            least_width = self._broad_length(start) if region.search.broad_only else 0.0
+            for sign in region.search.signs:
+                yield gather_evidence(null, self._scales(least_width), start, stop, sign, log_share)
+
+    def _scales(self, least_width: float) -> list[tuple[Scale, float]]:
+        """The scales worth testing for events this wide, and the width that each one demands."""
+        scales = self.method.scales
+        demands = [0.0] + [self.options.alpha * scale.width for scale in scales[1:]]
+        first = max(i for i, demand in enumerate(demands) if demand <= least_width)
+        return [(scales[i], max(demands[i], least_width)) for i in range(first, len(scales))]
+
+    def _broad_length(self, marker: int) -> float:
+        span = self.markers.spans[self.markers.chromosome_of(marker)]
+        return min(self.options.broad_length, float(span) / 2)
+
+    def _extents(self, evidence: Evidence, level: float) -> Intervals:
+        if self.method.own_borders:
+            return prominent_peaks(evidence.log_e, math.log(level))
+        return stretches(evidence.log_e <= math.log(level))
+
+    def _unmasked(
+        self, pieces: Intervals, events: Intervals, evidence: list[Evidence]
+    ) -> Intervals:
+        """The region less its events, or less their strongest parts if they are most of it."""
+        if not len(events):
+            return pieces
+        first, last = pieces[0, 0], pieces[-1, 1]
+        masked = np.zeros(last - first, bool)
+        for start, stop in events - first:
+            masked[start:stop] = True
+        most = int(size(pieces) * (1 - self.method.least_background))
+        if np.count_nonzero(masked) > most:
+            log_e = np.full(last - first, np.inf, np.float32)
+            for part in evidence:
+                own = log_e[part.start - first :][: len(part.log_e)]
+                np.minimum(own, part.log_e, out=own)
+            masked &= log_e < np.partition(log_e[masked], most)[most]
+        free = stretches(~masked, first)
+        return np.concatenate([clipped(free, start, stop) for start, stop in pieces])
+
+    def _candidates(self, region: Region, fit: Fit, level: float) -> list[tuple[Event, bool]]:
+        """The events that reach `level`, and for each whether it is an artefact of a border."""
+        candidates = [
+            (event, at_border)
+            for evidence in fit.evidence
+            for event, at_border in self._events_in(evidence, region, fit, level)
+            # Nothing stands out from a background that it fills.
+            if (event.broad if region.search.broad_only else event.n_markers < size(region.pieces))
+        ]
+        # A gain on a fine scale within a loss on a coarse one belongs to the next level.
+        starts, stops = intervals([(event.start, event.stop) for event, _ in candidates]).T
+        return [
+            (event, at_border)
+            for event, at_border in candidates
+            if np.count_nonzero((starts <= event.start) & (event.stop <= stops)) == 1
+        ]
+
+    def _events_in(
+        self, evidence: Evidence, region: Region, fit: Fit, level: float
+    ) -> Iterator[tuple[Event, bool]]:
+        extents = self._extents(evidence, level)
+        if not len(extents):
+            return
+        own, sign = slice(evidence.start, evidence.start + len(evidence.log_e)), evidence.sign
+        heights = sign * (region.search.aggregate[own] - fit.mean)
+        positions = self.markers.positions[own]
+        if self.method.joins_fragments:
+            extents = grown_to_half_height(extents, evidence.log_e, heights)
+        for first, last in extents.tolist():
+            part = slice(first, last)
+            peak = first + evidence.log_e[part].argmin()
+            start, stop = own.start + first, own.start + last
+            at_border = any(
+                region.borders.get(end) == sign and end not in self.markers.bounds
+                for end in (start, stop)
+            )
+            if self.method.own_borders:
+                kept = without_overshoot(heights[part], positions[part], evidence.width[part])
+                start, stop = start + kept[0], start + kept[1]
+            low, high = self.markers.limits(start, stop)
+            broad = high - low + 1 >= self._broad_length(start)
+            log_e, scale = float(evidence.log_e[peak]), float(evidence.width[peak])
+            event = Event(start, stop, sign, broad, log_e, scale, fit.background, region.parent)
+            yield event, at_border

@@ -1,0 +1,99 @@
+"""The two methods. They share the detection procedure, and differ in their null and settings."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.aggregate import aggregate, one_sided, patient_profiles
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.null import NullModel
+from admire_bridge.cnv.null.exact import ExactModel
+from admire_bridge.cnv.null.gaussian import GaussianModel
+from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
+from admire_bridge.parallel import Mapper
+
+GAIN, LOSS = 1, -1
+# The calibrated method's error budget: this part for the genome-wide search for broad events,
+# the rest for the searches within chromosomes. Gains and losses get half of each.
+GENOME_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One aggregated profile, tested in one or both directions."""
+
+    aggregate: NDArray[np.float64]
+    model: NullModel
+    signs: tuple[int, ...]
+    # Each direction's part of the error budget.
+    share: float
+    broad_only: bool = False
+
+
+@dataclass(frozen=True)
+class Method:
+    scales: list[Scale]
+    genome_search: Search
+    # If there are any, focal events are tested against their own chromosome, by these.
+    chromosome_searches: list[Search]
+    # Only events at this E-value are taken out of the null; None for all that are reported.
+    # Masking weak events would cut off the null's tail, and the threshold would keep falling.
+    mask_level: float | None
+    # The least part of a region that stays in its null.
+    least_background: float
+    # Whether an event's borders follow from its own strength, not from the error level.
+    own_borders: bool
+    # Whether an event is followed down to half its height. Noisy probes pass the threshold only
+    # here and there, and one event would be counted as many.
+    joins_fragments: bool
+    # Whether broad and focal events each have a false discovery rate of their own.
+    families_apart: bool
+
+
+def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
+    markers = cohort.markers
+    tracks = [patient_profiles(cohort, options.resolved_cap)]
+    # Splitting noisy probes at zero would cost more power than cancelling does.
+    if options.method == "calibrated" and cohort.segmented:
+        tracks += [one_sided(tracks[0], GAIN), one_sided(tracks[0], LOSS)]
+    aggregates = np.array([aggregate(track) for track in tracks])
+    largest = options.max_kernel
+    if largest is None:
+        largest = markers.spans.max() / options.alpha
+    widths = kernel_widths(markers, options.min_kernel, largest)
+    scales = list(mapper(partial(smooth, markers, aggregates), widths))
+
+    if options.method == "paper":
+        model = GaussianModel(markers, tracks[0], scales, mapper)
+        return Method(
+            scales,
+            genome_search=Search(aggregates[0], model, (GAIN, LOSS), share=1 / 2),
+            chromosome_searches=[],
+            mask_level=None,
+            least_background=0.1,
+            own_borders=False,
+            joins_fragments=False,
+            families_apart=False,
+        )
+
+    def search(row: int, signs: tuple[int, ...], share: float, broad_only: bool = False) -> Search:
+        model = ExactModel(markers, tracks[row], row)
+        return Search(aggregates[row], model, signs, share / 2, broad_only)
+
+    directions: dict[int, tuple[int, ...]]
+    directions = {1: (GAIN,), 2: (LOSS,)} if cohort.segmented else {0: (GAIN, LOSS)}
+    return Method(
+        scales,
+        genome_search=search(0, (GAIN, LOSS), GENOME_SHARE, broad_only=True),
+        chromosome_searches=[
+            search(row, signs, 1 - GENOME_SHARE) for row, signs in directions.items()
+        ],
+        mask_level=0.05,
+        least_background=0.5,
+        own_borders=True,
+        joins_fragments=not cohort.segmented,
+        families_apart=True,
+    )

@@ -1,0 +1,27 @@
+"""The cyclic-shift null (Equation 2): what the aggregate looks like where nothing recurs."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.intervals import Intervals
+from admire_bridge.cnv.scale_space import Scale
+
+# A height that the null passes at more than this share of its positions is never an event,
+# however many false events the FDR loop could afford.
+COMMONPLACE = 0.05
+
+
+class Null(Protocol):
+    # The mean of the aggregate.
+    mean: float
+
+    def log_expected(self, scale: Scale, points: slice, sign: int) -> NDArray[np.float64]:
+        """At each grid point, the log of the number of events that are expected, over the null's
+        own markers, to be as high (sign 1) or as low (sign -1) as the profile there."""
+
+
+class NullModel(Protocol):
+    def fit(self, background: Intervals) -> Null | None:
+        """The null of shifting each sample around these markers; None if no sample varies."""

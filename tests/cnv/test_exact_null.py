@@ -1,0 +1,110 @@
+"""The analytical null against the cyclic shifts that it stands for."""
+
+import numpy as np
+import pytest
+from cohorts import as_runs, markers_at, random_steps
+from scipy import ndimage
+
+from admire_bridge.cnv.aggregate import aggregate
+from admire_bridge.cnv.intervals import intervals
+from admire_bridge.cnv.null.exact import ExactModel
+from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.scale_space import smooth
+
+
+def heavy_tailed(rng, n_markers, n_samples):
+    values = random_steps(rng, n_markers, n_samples, 6, sd=0.05)
+    for column in values.T:
+        for start in rng.integers(n_markers - 12, size=2):
+            column[start : start + rng.integers(3, 12)] += rng.uniform(0.3, 1.5)
+    return values
+
+
+def null_of(profiles, positions=None):
+    n = profiles.n_markers
+    markers = markers_at(np.arange(n) if positions is None else positions)
+    return ExactModel(markers, profiles, 0).fit(intervals([0, n]))
+
+
+def shifted_sums(rng, values, repeats):
+    n = len(values)
+    doubled = np.tile(values.T, 2)
+    for _ in range(repeats):
+        yield sum(own[shift : shift + n] for own in doubled for shift in [rng.integers(n)])
+
+
+def upcrossings(profile, levels):
+    above = profile[:, None] >= levels
+    return (above & ~np.roll(above, 1, axis=0)).sum(axis=0)
+
+
+def test_two_samples_against_every_shift():
+    values = heavy_tailed(np.random.default_rng(1), 600, 2).astype(float)
+    null = null_of(as_runs(values))
+    rung = null.rung(0)
+    levels = rung.levels + null.mean
+    counted = [upcrossings(values[:, 0] + np.roll(values[:, 1], u), levels) for u in range(600)]
+    # Binning moves each edge of this step function by up to two bins, and keeps its area.
+    assert np.abs(rung.upcrossings - np.mean(counted, axis=0)).mean() < 0.05
+    assert rung.upcrossings.sum() == pytest.approx(np.mean(counted, axis=0).sum(), rel=0.02)
+    assert rung.probability.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("n_samples", [10, 60, 900])
+def test_moments_survive_grouping(n_samples):
+    values = heavy_tailed(np.random.default_rng(2), 2000, n_samples).astype(float)
+    null = null_of(as_runs(values))
+    rung, centred = null.rung(0), values - values.mean(axis=0)
+    assert null.mean == pytest.approx(values.mean(axis=0).sum(), abs=1e-4)
+    assert rung.levels @ rung.probability == pytest.approx(0, abs=1e-4)
+    assert 1 <= rung.levels**2 @ rung.probability / centred.var(axis=0).sum() < 1.04
+    assert rung.levels**3 @ rung.probability == pytest.approx((centred**3).mean(0).sum(), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("noise", "rung", "width"), [(0, 0, 0), (0, 2, 4), (0, 3, 16), (0.3, 0, 0), (0.3, 2, 4)]
+)
+def test_upcrossings_match_shifts(noise, rung, width):
+    rng = np.random.default_rng(4)
+    values = heavy_tailed(rng, 3000, 60) + rng.normal(0, noise, (3000, 60))
+    null = null_of(Profiles.from_matrix(values) if noise else as_runs(values))
+    analytical = null.rung(rung)
+    upper = analytical.levels > analytical.sd
+    wanted = np.array([2.0, 0.5, 0.15])
+    levels = np.interp(-wanted, -analytical.upcrossings[upper], analytical.levels[upper])
+    if width:
+        values = ndimage.gaussian_filter1d(values, width, axis=0, mode="wrap")
+    counted = [upcrossings(s, levels + null.mean) for s in shifted_sums(rng, values, 1500)]
+    ratio = np.mean(counted, axis=0) / wanted
+    assert np.all((ratio > 0.65) & (ratio < 1.25)), ratio
+
+
+def test_runs_and_matrix_give_one_null():
+    values = heavy_tailed(np.random.default_rng(5), 3001, 20)
+    from_runs, from_matrix = null_of(as_runs(values)), null_of(Profiles.from_matrix(values))
+    for rung in range(5):
+        a, b = from_runs.rung(rung), from_matrix.rung(rung)
+        assert a.sd == pytest.approx(b.sd, rel=1e-4)
+        at = np.array([1.0, 2.0, 3.0]) * a.sd
+        np.testing.assert_allclose(
+            np.interp(at, a.levels, a.upcrossings), np.interp(at, b.levels, b.upcrossings), rtol=0.1
+        )
+
+
+def test_sparse_markers_get_a_wider_null():
+    """Noise is averaged less where a kernel holds few markers, and must not pass for events."""
+    rng = np.random.default_rng(6)
+    positions = np.cumsum(np.repeat([1_000, 40_000], 2000))
+    passed = np.zeros(2)
+    for _ in range(150):
+        profiles = Profiles.from_matrix(rng.normal(0, 0.3, (4000, 10)))
+        scale = smooth(markers_at(positions), aggregate(profiles)[None], 20_000.0)
+        above = null_of(profiles, positions).log_expected(scale, slice(None), 1) <= np.log(2)
+        starts = scale.centres[1:][above[1:] & ~above[:-1]]
+        passed += np.bincount(starts >= 2000, minlength=2) / 150
+    # Each half of the markers is entitled to one of the two expected events.
+    assert np.all((passed > 0.5) & (passed < 1.3)), passed
+
+
+def test_constant_samples_have_no_null():
+    assert null_of(as_runs(np.tile([0.2, -0.4, 0.0], (50, 1)))) is None

@@ -1,0 +1,93 @@
+"""Results on disk: they load back whole, and a failed run loses nothing."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import admire_bridge as ab
+from admire_bridge.io.folder import read_record, read_tables, save_folder
+
+TABLE = pd.DataFrame({"name": ["a", "b"], "value": [1.5, np.nan]})
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+names = st.text(st.sampled_from("=+-@'\"\t\n\r 07NAé基#,"), min_size=1, max_size=6)
+
+
+@given(st.lists(st.tuples(names, st.floats(), st.integers(-(2**62), 2**62)), max_size=5), names)
+def test_tables_come_back_exactly(tmp_path_factory, rows, title):
+    table = pd.DataFrame(rows, columns=[title, "real", "whole"])
+    table = table.astype({title: str, "real": float, "whole": int})
+    folder = save_folder(tmp_path_factory.mktemp("r"), "cnv", {}, {"t.tsv": table})
+    pd.testing.assert_frame_equal(read_tables(folder, read_record(folder))["t.tsv"], table)
+
+
+def test_names_are_not_formulas_in_a_spreadsheet(tmp_path):
+    table = pd.DataFrame({"=name": ["=1+1", "@SUM(A1)", "plain"], "value": [-1.0, 2, 3]})
+    save_folder(tmp_path, "cnv", {}, {"t.tsv": table})
+    expected = "'=name\tvalue\n'=1+1\t-1.0\n'@SUM(A1)\t2.0\nplain\t3.0\n"
+    assert (tmp_path / "t.tsv").read_text() == expected
+
+
+def test_a_new_result_replaces_the_old_one_and_nothing_else(tmp_path):
+    save_folder(tmp_path, "cnv", {}, {"old.tsv": TABLE, "both.tsv": TABLE})
+    (tmp_path / "notes.txt").write_text("mine")
+    save_folder(tmp_path, "cnv", {}, {"both.tsv": TABLE[:1]})
+    assert {p.name for p in tmp_path.iterdir()} == {"both.tsv", "notes.txt", "run.json"}
+    assert len(read_tables(tmp_path, read_record(tmp_path))["both.tsv"]) == 1
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "run.json"])
+@pytest.mark.parametrize("over_a_result", [False, True])
+def test_files_that_others_wrote_or_edited_are_kept(tmp_path, name, over_a_result):
+    if over_a_result:
+        save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE})
+    (tmp_path / name).write_text("{}")
+    before = contents(tmp_path)
+    with pytest.raises(ab.InputError, match=name):
+        save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE})
+    assert contents(tmp_path) == before
+
+
+def test_a_failed_write_leaves_the_earlier_result(tmp_path):
+    def full_disk(path):
+        raise OSError("No space left on device")
+
+    before = contents(save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE}))
+    with pytest.raises(ab.InputError, match="No space"):
+        save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE[:1]}, {"plot.png": full_disk})
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("moves_made", range(4))
+def test_ctrl_c_during_the_swap_leaves_the_earlier_result(tmp_path, monkeypatch, moves_made):
+    before = contents(save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE}))
+    replace, calls = Path.replace, iter(range(100))
+
+    def interrupted(source, target):
+        if next(calls) == moves_made:
+            raise KeyboardInterrupt
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE[:1]})
+    assert contents(tmp_path) == before
+
+
+def test_an_edited_table_or_a_newer_format_is_not_loaded(tmp_path):
+    save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE})
+    (tmp_path / "t.tsv").write_text("name\tvalue\n")
+    with pytest.raises(ab.InputError, match="as the run wrote them"):
+        ab.load(tmp_path)
+    (tmp_path / "run.json").write_text(json.dumps(read_record(tmp_path) | {"format_version": 99}))
+    with pytest.raises(ab.InputError, match="Upgrade"):
+        ab.load(tmp_path)

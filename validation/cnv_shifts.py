@@ -1,0 +1,53 @@
+"""The default method's error rate on real cohorts that are shifted until nothing recurs."""
+
+from functools import partial
+
+import numpy as np
+from cnv_cohorts import cohort
+from cnv_study import arguments, events_of, repeated, show
+
+WHOLE = ["glioma", "laml", "acc", "luad", "crc", "nakao", "neve2006"]
+SUBSETS = [(name, n) for name in ["glioma", "laml", "luad", "nakao"] for n in (3, 5, 10, 20)]
+
+
+def genome_shifts(cases, seed):
+    rows = []
+    for name, n_samples in cases:
+        source = cohort(name)
+        data = source.shifted(np.random.default_rng([seed, n_samples]), n_samples=n_samples)
+        row = {"cohort": name, "samples": n_samples or "all"}
+        row[0.25] = len(events_of(data, fdr=0.25, **source.options)) > 0
+        # What gives nothing at 0.25 gives nothing at 0.05.
+        row[0.05] = row[0.25] and len(events_of(data, fdr=0.05, **source.options)) > 0
+        rows.append(row)
+    return rows
+
+
+def chromosome_shifts(seed):
+    rows = []
+    for name in WHOLE:
+        source = cohort(name)
+        data = source.shifted(np.random.default_rng(seed), within_chromosomes=True)
+        events = events_of(data, **source.options)
+        short = (events["end"] - events["start"] < 10_000_000).sum()
+        rows.append({"cohort": name, "under_10_mb": short, "any": short > 0, "all": len(events)})
+    return rows
+
+
+def main():
+    given = arguments(__doc__, 200, ["genome", "subsets", "chromosome"])
+    for part, cases in {"genome": [(name, 0) for name in WHOLE], "subsets": SUBSETS}.items():
+        if part in given.parts:
+            runs = repeated(partial(genome_shifts, cases), f"shifts_{part}", given)
+            shares = runs.groupby(["cohort", "samples"], sort=False).mean()
+            for fdr in (0.05, 0.25):
+                limit = fdr + 2 * np.sqrt(fdr * (1 - fdr) / given.repeats)
+                shares[f"within {limit:.3f}"] = shares[fdr] <= limit
+            show("Genome shifts: share of runs with any event, by FDR", shares)
+    if "chromosome" in given.parts:
+        runs = repeated(chromosome_shifts, "shifts_chromosome", given)
+        show("Chromosome shifts: events a run at 0.25", runs.groupby("cohort", sort=False).mean())
+
+
+if __name__ == "__main__":
+    main()
