@@ -1,0 +1,61 @@
+"""Which samples count as one patient."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.input_options import InputOptions
+from admire_bridge.errors import AdmireWarning, first_few
+from admire_bridge.io.barcodes import patient_of
+from admire_bridge.io.selection import PATIENT_COLUMNS, Annotations
+
+
+def assign_patients(
+    samples: Sequence[str],
+    replicates: Iterable[tuple[int, int]],
+    annotations: Annotations,
+    options: InputOptions,
+    audit: Audit,
+) -> tuple[NDArray[np.int64], tuple[str, ...]]:
+    """Each sample's patient number, and each patient's name."""
+    column = annotations.column(options.patient, PATIENT_COLUMNS, "patient")
+    listed = annotations.text(column, samples)
+    named = [name or patient_of(sample) for name, sample in zip(listed, samples, strict=True)]
+    first: dict[str, int] = {}
+    leader = [first.setdefault(name, s) if name else s for s, name in enumerate(named)]
+    further = [samples[s] for s, own in enumerate(leader) if own != s]
+    audit.count(
+        "same_patient", len(further), "samples counted with another of their patient", further
+    )
+
+    def root(sample: int) -> int:
+        while leader[sample] != sample:
+            sample = leader[sample]
+        return sample
+
+    alike = []
+    for one, other in sorted(replicates):
+        low, high = sorted((root(one), root(other)))
+        if low != high:
+            alike.append(f"{samples[one]} and {samples[other]}")
+            leader[high] = low if options.merge_replicates else high
+    _report_replicates(alike, options.merge_replicates, audit)
+    roots, patients = np.unique([root(s) for s in range(len(samples))], return_inverse=True)
+    source = f"by the sample sheet's {column}" if column else "by barcode" if first else "by sample"
+    audit.understood["patients"] = f"{len(roots):,} with {len(samples):,} samples, {source}"
+    return patients.astype(np.int64), tuple(named[s] or samples[s] for s in roots)
+
+
+def _report_replicates(pairs: list[str], are_merged: bool, audit: Audit) -> None:
+    what = "pairs of near-identical profiles " + (
+        "counted as one patient each" if are_merged else "counted as two patients each"
+    )
+    audit.count("replicates", len(pairs), what, pairs)
+    if pairs:
+        fix = " If they are unrelated, give --no-merge-replicates." if are_merged else ""
+        warnings.warn(
+            f"{len(pairs):,} {what}: {first_few(pairs)}.{fix}", AdmireWarning, stacklevel=2
+        )

@@ -1,0 +1,113 @@
+"""The steps from input to cohort, in order."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.input_options import InputOptions
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.prepare.baseline import centre, level_sex_chromosomes, read_sexes
+from admire_bridge.cnv.prepare.neutral_gaps import with_neutral_gaps
+from admire_bridge.cnv.prepare.patients import assign_patients
+from admire_bridge.cnv.prepare.placement import place_probes, place_segments, probes_of_bins
+from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
+from admire_bridge.cnv.prepare.tracks import Tracks
+from admire_bridge.errors import InputError
+from admire_bridge.genome.arrays import starts_run
+from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
+from admire_bridge.io.measurements import Probes, Segments
+from admire_bridge.io.regions import read_exclusions, read_markers
+from admire_bridge.io.segments import read_input
+from admire_bridge.io.selection import report_empty
+from admire_bridge.io.tidying import are_bins
+
+DEFAULT_JOIN = 3
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A cohort, and what was seen of each of its samples on the way."""
+
+    cohort: Cohort
+    # As read, before joining; NaN for probes.
+    n_segments: NDArray[np.float64]
+    # What centring subtracted.
+    centres: NDArray[np.float64]
+    # The median of X after centring, before the sexes are taken out.
+    x_levels: NDArray[np.float64]
+    sexes: NDArray[np.str_]
+
+
+def build_cohort(
+    data: Any, options: InputOptions, audit: Audit, *, join_by_default: bool = True
+) -> Cohort:
+    """Read, check and centre segments or a matrix of probes."""
+    return prepare(data, options, audit, join_by_default).cohort
+
+
+def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: bool) -> Prepared:
+    listed = None if options.markers is None else read_markers(options.markers, audit)
+    read, annotations = read_input(data, options, listed, audit)
+    samples = read.samples
+    is_fixed = np.zeros(len(samples), bool)
+    n_segments = np.full(len(samples), np.nan)
+    if isinstance(read, Segments):
+        is_fixed, n_segments = read.altered_only, read.per_sample().astype(float)
+        read = probes_of_bins(read, audit) if are_bins(read) else with_neutral_gaps(read, listed)
+    chromosomes = read.chromosomes
+    excluded = np.zeros(0, np.int64), np.zeros(0, np.int64)
+    if options.exclude is not None:
+        named = read.named if isinstance(read, Probes) and read.named else listed
+        excluded = read_exclusions(options.exclude, chromosomes, named, audit)
+
+    tracks: Tracks
+    if isinstance(read, Probes):
+        replicates = replicates_among_probes(read.values)
+        tracks = place_probes(read, excluded, audit)
+    else:
+        replicates = replicates_among_segments(read)
+        join = DEFAULT_JOIN * join_by_default if options.join is None else options.join
+        tracks = place_segments(read, listed, excluded, join, audit)
+
+    centres = centre(tracks, chromosomes, options.center, is_fixed)
+    has_sex_chromosome = chromosomes.x is not None or chromosomes.y is not None
+    sexes = np.full(len(samples), "")
+    if has_sex_chromosome or options.sex:
+        sexes = read_sexes(samples, annotations, options.sex)
+    is_x_apart, x_levels = level_sex_chromosomes(tracks, chromosomes, sexes, audit)
+
+    kept, covered = tracks.measured()
+    if not kept.any():
+        raise InputError("No sample has a usable value. Y alone needs the sexes in --sample-sheet.")
+    report_empty(list(compress(samples, ~kept)), audit)
+    what = "markers left out at which no sample has a usable value"
+    audit.count("uncovered_markers", np.count_nonzero(~covered), what)
+    markers = _markers(tracks.loci[covered], chromosomes, is_x_apart)
+    samples = tuple(compress(samples, kept))
+    number = (np.cumsum(kept) - 1).tolist()
+    pairs = [(number[one], number[other]) for one, other in replicates if kept[one] and kept[other]]
+    cohort = Cohort(
+        markers,
+        samples,
+        tracks.profiles(kept, covered),
+        isinstance(read, Segments),
+        *assign_patients(samples, pairs, annotations, options, audit),
+    )
+    return Prepared(cohort, n_segments[kept], centres[kept], x_levels[kept], sexes[kept])
+
+
+def _markers(loci: NDArray[np.int64], chromosomes: Chromosomes, is_x_apart: bool) -> Markers:
+    chromosome = loci >> POSITION_BITS
+    firsts = np.flatnonzero(starts_run(chromosome))
+    present, names = chromosome[firsts], chromosomes.names
+    return Markers(
+        tuple(names[number] for number in present),
+        np.append(firsts, len(loci)).astype(np.int64),
+        loci & POSITION_MASK,
+        (present == chromosomes.x) & is_x_apart,
+    )

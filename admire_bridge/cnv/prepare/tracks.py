@@ -1,0 +1,131 @@
+"""A cohort's values along its markers while they are being prepared: as runs, or as a matrix."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.genome.arrays import starts_run, weighted_medians
+from admire_bridge.genome.chromosomes import POSITION_BITS
+
+_BLOCK_VALUES = 2**22
+
+
+@dataclass
+class Runs:
+    """Each run is one sample's value at the markers first:stop, all on one chromosome."""
+
+    loci: NDArray[np.int64]
+    n_samples: int
+    sample: NDArray[np.int64]
+    first: NDArray[np.int64]
+    stop: NDArray[np.int64]
+    value: NDArray[np.float64]
+
+    def levels(self, on: NDArray[np.bool_], how: str = "median") -> NDArray[np.float64]:
+        """Each sample's median or mean over the markers of some chromosomes; NaN if it has none."""
+        rows = on[self.loci[self.first] >> POSITION_BITS] & ~np.isnan(self.value)
+        sample, value, markers = self.sample[rows], self.value[rows], (self.stop - self.first)[rows]
+        if how == "median":
+            return weighted_medians(sample, value, markers, self.n_samples)
+        total = np.bincount(sample, markers, self.n_samples)
+        return np.bincount(sample, value * markers, self.n_samples) / np.where(total, total, np.nan)
+
+    def subtract(self, levels: NDArray, chromosome: int | None = None) -> None:
+        """Lower each sample by its level, everywhere or on one chromosome. NaN blanks it."""
+        rows = (
+            slice(None)
+            if chromosome is None
+            else self.loci[self.first] >> POSITION_BITS == chromosome
+        )
+        self.value[rows] -= levels[self.sample[rows]]
+
+    def measured(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which samples have a value, and which markers."""
+        rows = ~np.isnan(self.value)
+        opened, closed = (
+            np.bincount(at[rows], minlength=len(self.loci) + 1) for at in (self.first, self.stop)
+        )
+        has_value = np.bincount(self.sample[rows], minlength=self.n_samples) > 0
+        return has_value, np.cumsum(opened - closed)[:-1] > 0
+
+    def profiles(self, samples: NDArray[np.bool_], markers: NDArray[np.bool_]) -> Profiles:
+        """The `measured` samples and markers, with a NaN run in every gap."""
+        rows = ~np.isnan(self.value)
+        renumbered = np.append(0, np.cumsum(markers))
+        sample, n_markers = self.sample[rows], renumbered[-1]
+        first, stop = renumbered[self.first[rows]], renumbered[self.stop[rows]]
+        opens = starts_run(sample)
+        closes = np.roll(opens, -1)
+        value = self.value[rows]
+        gap_before = first > np.where(opens, 0, np.roll(stop, 1))
+        gap_after = closes & (stop < n_markers)
+        place = np.cumsum(1 + gap_before + gap_after) - 1 - gap_after
+        values = np.full(place[-1] + 1 + gap_after[-1], np.nan, np.float32)
+        stops = np.full(len(values), n_markers, np.int32)
+        values[place], stops[place] = value, stop
+        stops[place[gap_before] - 1] = first[gap_before]
+        offsets = np.append((place - gap_before)[opens], len(values))
+        return Profiles.from_runs(values, stops, offsets)
+
+
+@dataclass
+class Dense:
+    loci: NDArray[np.int64]
+    # samples x markers
+    values: NDArray[np.float32]
+
+    def levels(self, on: NDArray[np.bool_], how: str = "median") -> NDArray[np.float64]:
+        markers = on[self.loci >> POSITION_BITS]
+        levels = np.full(len(self.values), np.nan)
+        step = max(1, _BLOCK_VALUES // len(markers))
+        for first in range(0, len(levels) if markers.any() else 0, step):
+            rows = self.values[first : first + step]
+            block = rows.copy() if markers.all() else rows.compress(markers, axis=1)
+            if how == "median":
+                levels[first : first + step] = medians_in_place(block)
+                continue
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                levels[first : first + step] = np.nanmean(block, axis=1, dtype=float)
+        return levels
+
+    def subtract(self, levels: NDArray, chromosome: int | None = None) -> None:
+        first, stop = 0, len(self.loci)
+        if chromosome is not None:
+            first, stop = np.searchsorted(self.loci >> POSITION_BITS, [chromosome, chromosome + 1])
+        self.values[:, first:stop] -= levels.astype(np.float32)[:, None]
+
+    def measured(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        # fmax passes over NaN, and needs no mask of the matrix's size.
+        samples, markers = (np.fmax.reduce(self.values, axis=axis) for axis in (1, 0))
+        return ~np.isnan(samples), ~np.isnan(markers)
+
+    def keep(self, samples: NDArray[np.bool_], markers: NDArray[np.bool_]) -> None:
+        """Drop the other samples and markers within the same memory."""
+        if samples.all() and markers.all():
+            return
+        shape = np.count_nonzero(samples), np.count_nonzero(markers)
+        packed = self.values.ravel()[: shape[0] * shape[1]].reshape(shape)
+        for place, sample in enumerate(np.flatnonzero(samples)):
+            packed[place] = self.values[sample][markers]
+        self.loci, self.values = self.loci[markers], packed
+
+    def profiles(self, samples: NDArray[np.bool_], markers: NDArray[np.bool_]) -> Profiles:
+        self.keep(samples, markers)
+        n_samples, n_markers = self.values.shape
+        offsets = np.arange(n_samples + 1, dtype=np.int64) * n_markers
+        stops = np.arange(1, n_markers + 1, dtype=np.int32)
+        return Profiles(self.values.ravel(), offsets, stops, np.zeros(n_samples, np.int64))
+
+
+Tracks = Runs | Dense
+
+
+def medians_in_place(rows: NDArray) -> NDArray:
+    """The median of each row's values that are not NaN. It sorts the rows, which is quickest."""
+    rows.sort(axis=1)
+    present = np.count_nonzero(rows == rows, axis=1)
+    each = np.arange(len(rows))
+    return (rows[each, (present - 1) // 2] + rows[each, present // 2]) / 2

@@ -1,0 +1,52 @@
+"""Operations on arrays of positions and of grouped values."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def distinct(values: NDArray) -> NDArray:
+    """Like np.unique, which is several times slower on millions of integers."""
+    ordered = np.sort(values)
+    return ordered[starts_run(ordered)]
+
+
+def starts_run(values: NDArray) -> NDArray[np.bool_]:
+    """Whether each value differs from the one before it."""
+    differs = np.ones(len(values), bool)
+    differs[1:] = values[1:] != values[:-1]
+    return differs
+
+
+def union(start: NDArray, end: NDArray) -> tuple[NDArray, NDArray]:
+    """Closed intervals, merged where they overlap or touch, in order."""
+    start, end = np.sort(start), np.sort(end)
+    apart = np.ones(len(start) + 1, bool)
+    apart[1:-1] = start[1:] > end[:-1] + 1
+    return start[apart[:-1]], end[apart[1:]]
+
+
+def bases_up_to(points: NDArray, start: NDArray, end: NDArray) -> NDArray[np.int64]:
+    """How many bases of a `union` lie at or before each point."""
+    begun = np.searchsorted(start, points, side="right")
+    total = np.append(0, np.cumsum(end - start + 1))
+    return total[begun] - np.maximum(np.append(0, end)[begun] - points, 0)
+
+
+def bases_within(first: NDArray, last: NDArray, start: NDArray, end: NDArray) -> NDArray[np.int64]:
+    """How many bases of a `union` lie in each closed interval from first to last."""
+    return bases_up_to(last, start, end) - bases_up_to(first - 1, start, end)
+
+
+def weighted_medians(group: NDArray, values: NDArray, weights: NDArray, n_groups: int) -> NDArray:
+    """Each group's median, for whole weights above 0; NaN for a group without values."""
+    medians = np.full(n_groups, np.nan)
+    if not len(values):
+        return medians
+    # One sort by a combined key is far quicker than lexsort.
+    order = np.argsort(group + np.arctan(values) / 4)
+    total = np.bincount(group, weights, n_groups)
+    middle = (np.cumsum(total) - total / 2)[total > 0]
+    cumulative = np.cumsum(weights[order], dtype=float)
+    lower, upper = (order[np.searchsorted(cumulative, middle, side)] for side in ("left", "right"))
+    medians[total > 0] = (values[lower] + values[upper]) / 2
+    return medians

@@ -1,0 +1,58 @@
+"""The names of chromosomes."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+_PREFIX = re.compile(r"(?i)^chr(om(osome)?)?[_ ]?(?=.)")
+_HUMAN_ACCESSION = re.compile(r"NC_0000(\d\d)\.\d+")
+_NUMBER = re.compile(r"\d{1,9}([.,]\d*)?([eE][-+]?\d{1,2})?")
+_MINOR_CONTIG = re.compile(
+    r"(?i)^(M|MT|mito\w*|XY|PAR[12]?|0|EBV|hs37d5|Un|U|Uextra|NC_007605.*|NC_012920.*)$"
+    r"|^(Un_|HLA-|HSCHR|HG\d+.*PATCH|N[TW]_\d|(GL|KI|JH|KN|KQ|KV|KZ|ML|MU)\d{6})"
+    r"|_(random|alt|fix|decoy|hap\d*)$"
+)
+_ROMAN = [
+    tens + ones
+    for tens in ("", "X", "XX")
+    for ones in ["", *["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]]
+]
+
+
+def bare_name(label: str) -> str:
+    """The one name of chr1, Chr1, 01 and 1.0."""
+    name = _PREFIX.sub("", unicodedata.normalize("NFKC", label))
+    if accession := _HUMAN_ACCESSION.fullmatch(name):
+        name = accession[1]
+    if _NUMBER.fullmatch(name) and (number := float(name.replace(",", "."))).is_integer():
+        return str(int(number))
+    return name.upper() if re.fullmatch(r"(?i)\d?[a-z]|[ivx]+|mt|xy", name) else name
+
+
+def has_prefix(label: str) -> bool:
+    return _PREFIX.match(label) is not None
+
+
+def is_minor_contig(name: str) -> bool:
+    """Alternate and unplaced contigs, decoys and the mitochondrion."""
+    return _MINOR_CONTIG.search(name) is not None
+
+
+def sex_chromosomes(names: Collection[str]) -> tuple[str | None, str | None]:
+    """The chromosome that both sexes have and the one that only one has: X and Y, or Z and W."""
+    if "IX" in names or "XI" in names:
+        return None, None  # X is the tenth
+    shared, single = "ZW" if "Z" in names and "X" not in names else "XY"
+    return shared if shared in names else None, single if single in names else None
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Sorts S2 before S10."""
+    parts = re.split(r"([0-9]{1,18})", name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def in_genome_order(names: Collection[str]) -> list[str]:
+    if "II" in names and all(name in _ROMAN for name in names):
+        return sorted(names, key=_ROMAN.index)
+    return sorted(names, key=natural_key)

@@ -1,0 +1,181 @@
+"""Unsegmented matrices, with a row for each probe and a column for each sample."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.input_options import ReadOptions
+from admire_bridge.errors import InputError, broken_rule
+from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
+from admire_bridge.io import callers, scales
+from admire_bridge.io.coordinates import chosen_column
+from admire_bridge.io.matrix import NAME_COLUMNS, refuse_repeated, sample_columns
+from admire_bridge.io.measurements import MarkerList, Probes
+from admire_bridge.io.regions import is_bed, markers_in, names_in
+from admire_bridge.io.selection import Annotations, select_samples
+from admire_bridge.io.sources import Source
+from admire_bridge.io.tables import Table
+
+# Writes some rows of some samples into a samples x rows array.
+Filler = Callable[[NDArray[np.float32], list[int], NDArray[np.int64]], None]
+
+_BLOCK_VALUES = 2**16
+_VALUES_JUDGED = 20_000
+
+
+def probes_of_array(
+    array: NDArray, markers: MarkerList | None, options: ReadOptions, audit: Audit
+) -> tuple[Probes, Annotations]:
+    if array.ndim != 2 or array.dtype.kind not in "fiu" or not array.size:
+        raise InputError(
+            f"An array must hold numbers, probes x samples; this is {array.dtype} {array.shape}."
+        )
+    if markers is None:
+        raise InputError("An array needs markers: the chromosome and position of each row.")
+    _refuse_other_length(len(array), markers)
+
+    def fill(values: NDArray[np.float32], samples: list[int], rows: NDArray[np.int64]) -> None:
+        # Block by block, which suits the cache and never copies a mapped file whole.
+        step = max(1, _BLOCK_VALUES // array.shape[1])
+        columns = slice(None) if samples == list(range(array.shape[1])) else samples
+        for first in range(0, len(rows), step):
+            block = array[rows[first : first + step]][:, columns]
+            values[:, first : first + step] = np.ma.filled(block.astype(np.float32), np.nan).T
+
+    names = [f"sample_{number + 1}" for number in range(array.shape[1])]
+    return _probes(names, markers, fill, options, audit)
+
+
+def probes_of_tables(
+    sources: Sequence[Source], markers: MarkerList | None, options: ReadOptions, audit: Audit
+) -> tuple[Probes, Annotations]:
+    """One matrix, or several with the same rows."""
+    names: list[str] = []
+    columns: list[tuple[Table, int]] = []
+    lists = []
+    for source in sources:
+        rows, taken = _rows_of(source, markers, options, audit)
+        lists.append(rows)
+        if not _are_same(rows, lists[0]):
+            raise InputError(
+                f"{source.table.name} must have the same probes in the same order as "
+                f"{sources[0].table.name}. Merge them into one matrix."
+            )
+        own, samples = sample_columns(source.table, taken, audit)
+        columns += [(source.table, column) for column in own]
+        names += samples
+    refuse_repeated(names, "The matrices")
+
+    def fill(values: NDArray[np.float32], samples: list[int], rows: NDArray[np.int64]) -> None:
+        for place, (table, column) in enumerate(columns[sample] for sample in samples):
+            values[place] = table.numbers(column)[rows]
+
+    return _probes(names, lists[0], fill, options, audit)
+
+
+def _are_same(one: MarkerList, other: MarkerList) -> bool:
+    return np.array_equal(one.positions, other.positions) and np.array_equal(one.codes, other.codes)
+
+
+def _refuse_other_length(n_rows: int, markers: MarkerList) -> None:
+    if n_rows != len(markers.positions):
+        raise InputError(
+            f"The matrix has {n_rows:,} rows, but there are {len(markers.positions):,} markers. "
+            "It must have a row for each marker and a column for each sample."
+        )
+
+
+def _rows_of(
+    source: Source, markers: MarkerList | None, options: ReadOptions, audit: Audit
+) -> tuple[MarkerList, set[int | None]]:
+    """Where a matrix's rows lie, and the columns that say so."""
+    table = source.table
+    if not len(table):
+        raise InputError(f"{table.name} has no rows.")
+    chrom = chosen_column(table, options.chrom_column, callers.CHROM)
+    start = chosen_column(table, options.start_column, callers.POSITION + callers.START)
+    if chrom is not None and start is not None:
+        is_point = start == table.find(*callers.POSITION)
+        end = chosen_column(table, options.end_column, () if is_point else callers.END)
+        bases = (source.base, options.coordinate_base, 0 if is_bed(table) else 1)
+        base = next(base for base in bases if base is not None)
+        if markers is not None:
+            audit.understood["markers"] = "the matrix's own positions, not those of --markers"
+        # Row numbers, as R and pandas write them, are no sample.
+        numbering = 0 if table.keys[0] in ("", "unnamed0") else None
+        return markers_in(table, chrom, start, end, base, audit), {chrom, start, end, numbering}
+    if markers is None:
+        raise InputError(
+            f"{table.name}: a matrix needs each row's chromosome and position. {table.listing()} "
+            "Name them with --chrom-column and --start-column, or give --markers."
+        )
+    naming = table.find(*NAME_COLUMNS) if table.is_numeric(0) and table.keys[0] else 0
+    if naming is None or markers.names is None:
+        _refuse_other_length(len(table), markers)
+        return markers, {naming}
+    names = names_in(table, naming)
+    found = np.asarray(pc.fill_null(pc.index_in(names, markers.names), -1))
+    if 2 * np.count_nonzero(found < 0) > len(found):
+        fix = "Give the --markers that go with this matrix."
+        table.refuse(found < 0, "a probe must be one of the markers", fix, naming)
+    positions = np.where(found < 0, 0, markers.positions[found])
+    return replace(markers, codes=markers.codes[found], positions=positions, names=names), {naming}
+
+
+def _probes(
+    names: list[str], markers: MarkerList, fill: Filler, options: ReadOptions, audit: Audit
+) -> tuple[Probes, Annotations]:
+    chosen, annotations = select_samples(names, options, audit)
+    samples = tuple(names[sample] for sample in chosen)
+    placed = markers.positions > 0
+    audit.count("unplaced_probes", np.count_nonzero(~placed), "probes without a position left out")
+    chromosomes, _ = identify_chromosomes(
+        markers.labels,
+        markers.codes[placed],
+        markers.positions[placed],
+        options.genome,
+        audit,
+        are_probes=True,
+    )
+    loci = markers.loci(chromosomes)
+    rows = np.argsort(loci, kind="stable")[np.count_nonzero(loci < 0) :]
+    values = np.empty((len(samples), len(rows)), np.float32)
+    with np.errstate(over="ignore"):
+        fill(values, chosen, rows)
+    probes = Probes(samples, chromosomes, loci[rows], values, markers)
+    _to_log2(probes, annotations.ploidies(samples, options.ploidy), options.value_scale, audit)
+    return probes, annotations
+
+
+def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit) -> None:
+    values = probes.values
+    judged = values[:, :: max(1, values.size // _VALUES_JUDGED)]
+    judged = judged[np.isfinite(judged)]
+    if scale not in ("log2", "log10"):
+        scale = scales.settled_scale(judged, np.ones(len(judged)), scale or "log2", "the matrix")
+    audit.understood["format"] = f"matrix, {callers.SCALES[scale]}"
+    autosomal = probes.chromosomes.is_autosome(probes.loci >> POSITION_BITS)
+    missing, odd = 0, []
+    for name, row, ploidy in zip(probes.samples, values, ploidies, strict=True):
+        if scale == "log2" and np.abs(row).max() <= scales.LARGEST_LOG_RATIO:
+            continue
+        missing += np.count_nonzero(np.isnan(row))
+        scales.without_infinities(row, audit)
+        if scale == "copies" and np.isnan(ploidy):
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                ploidy = np.nanmedian(row[autosomal] if autosomal.any() else row)
+            if ploidy <= 0:
+                raise InputError(f"{name} has a median of no copies. Give --ploidy.")
+        row[:] = scales.as_log2(row, scale, ploidy if scale == "copies" else 1.0, audit)
+        if (np.abs(row) > scales.LARGEST_LOG_RATIO).any():
+            odd.append(name)
+    audit.count("missing_values", missing, "values missing")
+    if odd:
+        rule = f"A log ratio must lie within {scales.LARGEST_LOG_RATIO} of 0"
+        fix = "Write NA for a missing value, and remove columns that are not samples."
+        raise InputError(broken_rule(rule, odd, fix, "sample"))
