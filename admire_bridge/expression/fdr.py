@@ -18,6 +18,7 @@ BINS = 100
 NARROWEST_BIN = 1e-8
 SPLINE_FREEDOM = 7
 CURVE_POINTS = 256
+RIPPLE = 0.05  # how far the local FDR may fall again as the p-value rises
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper)
             penalty = choose_penalty(spread, seed, mapper)
         runs = mapper(partial(_run, spread, penalty, seed), range(RUNS))
         out = 1 - np.mean(list(tracked(runs, "SEP", RUNS)), axis=0)
-        pi0 = max(1 - float(out.mean()), _lowest_pi0(spread))
+        pi0 = max(1 - float(out.mean()), lowest_pi0(spread))
         # Where that floor holds, the largest p-values among those left out are not differential.
         left_out[order] = np.diff(np.minimum(np.cumsum(out), (1 - pi0) * len(p)), prepend=0)
     points = _curve_points(p)
@@ -89,7 +90,7 @@ def _resampled(
     resample = np.sort(rng.choice(p, len(p)))
     pi0 = 1.0
     if penalty is not None:
-        pi0 = max(exclude(resample, penalty, rng)[0].mean(), _lowest_pi0(resample))
+        pi0 = max(exclude(resample, penalty, rng)[0].mean(), lowest_pi0(resample))
     return np.append(pi0, _local_fdr(resample, pi0, points))
 
 
@@ -111,7 +112,7 @@ def _spread_ties(p: np.ndarray) -> np.ndarray:
     return p - still_to_come * np.repeat(np.diff(values, prepend=0) / ties, ties)
 
 
-def _lowest_pi0(p: np.ndarray) -> float:
+def lowest_pi0(p: np.ndarray) -> float:
     """The lowest pi0 that any cut-off supports: the share above it, over the share expected.
 
     SEP also leaves out a surplus of large p-values, which is no sign of differential expression.
@@ -142,4 +143,6 @@ def _local_fdr(p: np.ndarray, pi0: float, points: np.ndarray) -> np.ndarray:
 
         steps = isotonic_regression(m * np.diff(p, prepend=0)).x
         curve = np.append(steps, np.inf)[np.searchsorted(p, points)]
-    return np.clip(pi0 * curve, 0, 1)
+    local_fdr = np.clip(pi0 * curve, 0, 1)
+    # A pile of p-values near 1 is dense too, but no evidence: the curve must not follow it down.
+    return np.maximum(local_fdr, np.maximum.accumulate(local_fdr) - RIPPLE)

@@ -73,7 +73,7 @@ def _local_fdr(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
 
 
 def _effect_sizes(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
-    style.dress(axes, _effect_name(result), "Genes", _comparison(result))
+    style.dress(axes, _effect_name(result), "Genes (square-root scale)", _comparison(result))
     bins = result.effect_sizes
     edges = np.append(bins["lower"], bins["upper"].iloc[-1])
     for column, colour, name in [
@@ -82,7 +82,8 @@ def _effect_sizes(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> No
     ]:
         label = f"{name} ({bins[column].sum():,.0f})"
         axes.stairs(bins[column], edges, fill=True, color=colour, label=label)
-    axes.margins(y=0.2)
+    axes.set_yscale("function", functions=(lambda y: np.sign(y) * np.abs(y) ** 0.5, np.square))
+    axes.set_ylim(0, 1.5 * max(bins["genes"].max(), 1))
     style.legend(axes, "upper right")
 
 

@@ -1,0 +1,134 @@
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse, stats
+
+import admire_bridge as ab
+
+
+def scores(result):
+    return result.genes["score"]
+
+
+def test_every_form_of_input_gives_one_result(data, run, tmp_path):
+    matrix, sheet, _ = data
+    before, group = matrix.copy(), sheet["group"]
+    matrix.to_csv(tmp_path / "matrix.csv.gz")
+    sheet[::-1].to_csv(tmp_path / "sheet.tsv", sep="\t")
+    cells = sparse.csr_matrix(matrix.T)
+    annotated = anndata.AnnData(cells, sheet.copy(), pd.DataFrame(index=matrix.index))
+    expected = run().genes.drop(columns="gene")
+    for result in [
+        run(tmp_path / "matrix.csv.gz", sample_sheet=tmp_path / "sheet.tsv"),
+        run(matrix.reset_index().assign(description="text")),
+        run(annotated, sample_sheet=None),
+        run(matrix, group[::-1]),
+        run(matrix, group[::-1].to_dict()),
+        run(matrix, group == "treated"),
+        run(matrix.to_numpy(), list(group)),
+        run(matrix.to_numpy(), np.where(group == "treated", 10, 9)),
+    ]:
+        assert result.genes.drop(columns="gene").equals(expected)
+    assert matrix.equals(before)
+
+
+def test_the_baseline_is_said_and_can_be_chosen(data, run):
+    usual = run()
+    assert (usual.baseline, usual.case) == ("control", "treated")
+    assert "against the baseline control" in usual.summary()
+    ordered = pd.Categorical(data.samples["group"], ["unused", "treated", "control"])
+    for turned in (run(baseline="Treated"), run(case="control"), run(labels=ordered)):
+        assert turned.baseline == "treated"
+        assert_allclose(scores(turned), -scores(usual))
+
+
+def test_two_levels_of_a_larger_factor_and_unlabelled_samples(data, run):
+    labels = pd.Series([1, 2, 3, None] * 4, data.matrix.columns)
+    result = run(labels=pd.concat([labels, pd.Series({"other": 1})]), baseline=3, case=1)
+    two = labels[labels.isin([1, 3])]
+    assert_allclose(scores(result), -scores(run(data.matrix[two.index], two)))
+    counts = {key: change["count"] for key, change in result.record["changes"].items()}
+    assert counts == {"samples_not_in_matrix": 1, "unlabelled": 4, "other_groups": 4}
+
+
+def test_pairs_by_name_in_any_order_and_without_the_single(data, run):
+    matrix = data.matrix.iloc[:, 1:].sample(frac=1, axis=1, random_state=0)
+    result = run(matrix, paired=True, block="patient", score="t")
+    t = stats.ttest_rel(data.matrix.iloc[:, 9:], data.matrix.iloc[:, 1:8], axis=1).statistic
+    assert_allclose(scores(result), t)
+    assert result.record["changes"]["unpaired"]["examples"] == ["sample_9"]
+
+
+def test_covariates_by_name_or_as_data_and_batch_numbers_as_categories(data, run):
+    batch = pd.Series([1, 2, 3, 4] * 4, data.matrix.columns, name="run")
+    sheet = data.samples.assign(run=batch.map("run {}".format))
+    named = run(sample_sheet=sheet, adjust=["run", "response"])
+    own = run(adjust=pd.concat([batch, sheet["response"]], axis=1)[::-1])
+    assert_allclose(scores(own), scores(named))
+    assert "run: as 4 categories" in own.summary()
+    assert "response: as a number" in own.summary()
+
+
+@pytest.mark.filterwarnings("ignore:pi0 is taken as 1")
+def test_counts_are_refused_or_transformed(data, run):
+    rng = np.random.default_rng(0)
+    depth = np.repeat([1, 3], 8)
+    counts = rng.poisson(rng.lognormal(4, 1, (400, 1)) * depth)
+    counts[0] = 0
+    for raw in (counts, rng.poisson(0.3, counts.shape)):
+        with pytest.raises(ab.InputError, match=r"raw counts.*log-cpm"):
+            run(raw, depth)
+    genes = run(counts, depth, transform="log-cpm").genes
+    sizes = counts.sum(axis=0)
+    assert_allclose(
+        genes["mean_expression"], np.log2(1e6 * (counts / sizes + 2 / sizes.mean())).mean(1)
+    )
+    assert np.isnan(genes["score"][0])
+    assert abs(genes["log_fold_change"].median()) < 0.02
+    with pytest.raises(ab.InputError, match="not on a log scale"):
+        run(2**data.matrix)
+    assert run(counts, depth, transform="as-is", penalty=0).genes["log_fold_change"].median() > 50
+    positive = data.matrix.abs()
+    assert_allclose(scores(run(2**positive - 1, transform="log2")), scores(run(positive)))
+
+
+def test_bad_input_is_refused_with_its_cause(data, run):
+    matrix, sheet, _ = data
+    group = sheet["group"]
+    for arguments, message in [
+        ({"labels": "grupo"}, "no column 'grupo'"),
+        ({"labels": "group", "sample_sheet": None}, "no sample sheet"),
+        ({"labels": "patient"}, "8 groups.*baseline and case"),
+        ({"labels": "patient", "score": "pearson"}, "takes numbers"),
+        ({"labels": ["a"] * 16}, "two groups"),
+        ({"labels": [0, 1]}, "2 values for 16 samples"),
+        ({"labels": None}, "one value for each sample"),
+        ({"labels": [*group[:15], "Treated"], "baseline": "control", "case": "treated"}, "spell"),
+        ({"baseline": "sham"}, "no group 'sham'"),
+        ({"adjust": "group"}, "determine it"),
+        ({"block": "group"}, "determine it"),
+        ({"paired": True, "block": "batch"}, "one sample of each group"),
+        ({"paired": True, "matrix": matrix.iloc[:, [1, 0, *range(2, 16)]]}, "pairs are not clear"),
+        ({"balanced": True, "block": "batch"}, "Leave out balanced"),
+        ({"matrix": matrix.T}, "Transpose"),
+        ({"matrix": matrix.add_prefix("X")}, "names none of the samples"),
+        ({"matrix": matrix.iloc[:, 7:9]}, "at least 3 samples"),
+        ({"matrix": matrix * 0}, "No gene can be tested"),
+        ({"matrix": matrix * np.nan}, "No gene can be tested"),
+        ({"matrix": matrix.assign(sample_2=-np.inf)}, "must be finite"),
+        ({"matrix": -matrix, "transform": "log-cpm"}, "not be negative"),
+        ({"matrix": np.zeros(16), "labels": group}, "2-D array"),
+        ({"permutation": 5}, "Did you mean permutations"),
+    ]:
+        with pytest.raises(ab.InputError, match=message):
+            run(**arguments)
+
+
+@pytest.mark.parametrize("genes", [1, 5])
+def test_a_few_genes_and_samples_are_enough(genes, data, run):
+    with pytest.warns(ab.AdmireWarning, match="pi0 is taken as 1"):
+        result = run(data.matrix.iloc[:genes, 6:9])
+    assert result.genes["q_value"].between(0, 1).all()
+    assert all(result.plot(name).axes for name in result.plots)
