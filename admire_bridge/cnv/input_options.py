@@ -16,8 +16,8 @@ def _column(holds: str) -> Any:
 class ReadOptions(Options):
     """What `read_segments` takes."""
 
-    keep: Any = option(None, "List of the samples to analyse.", Path)
-    sample_sheet: Any = option(
+    keep: object = option(None, "List of the samples to analyse.", Path)
+    sample_sheet: object = option(
         None, "Table with a row for each sample, and its patient, sex or ploidy.", Path
     )
     genome: str | None = option(
@@ -63,10 +63,10 @@ class ReadOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class InputOptions(ReadOptions):
-    markers: Any = option(
+    markers: object = option(
         None, "Table of markers (name, chromosome, position); by default they are inferred.", Path
     )
-    exclude: Any = option(
+    exclude: object = option(
         None, "Regions or markers to leave out: a BED file or GISTIC's CNV file.", Path
     )
     patient: str | None = option(

@@ -4,6 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def how_many(mask: NDArray) -> int:
+    return int(np.count_nonzero(mask))
+
+
 def distinct(values: NDArray) -> NDArray:
     """Like np.unique, which is several times slower on millions of integers."""
     ordered = np.sort(values)

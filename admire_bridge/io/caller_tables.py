@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import InputError
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.io.callers import Caller
 from admire_bridge.io.coordinates import read_chromosomes, read_positions
 from admire_bridge.io.limits import refuse_past_limit
@@ -68,7 +69,7 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
     empty = end < start
     audit.count("spacer_rows", spacer.sum(), "rows without a position or a value left out")
     audit.count("empty_segments", empty.sum(), "segments of no length left out")
-    audit.count("position_zero", np.count_nonzero(start == 0), "positions moved from 0 to 1")
+    audit.count("position_zero", how_many(start == 0), "positions moved from 0 to 1")
     summary = _summary(source.path, caller, audit)
     if caller.offset and scale == "log2":
         value = value - _offset(table, caller.offset, summary, audit)

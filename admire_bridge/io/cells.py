@@ -1,11 +1,12 @@
 """What the cells of a table say: numbers in any national style, and missing values."""
 
 import re
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Cells = pa.Array | pa.ChunkedArray
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 MISSING = (
     *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "<NA>", ".", "-"),
@@ -14,6 +15,7 @@ MISSING = (
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _ANY_STYLE = re.compile(r"(?i)[-+\u2212]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?|inf|infinity)")
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}([{marks} ']\d{{3}})+([{decimal}]\d*)?$"
+_ONE_GROUP = r"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -23,20 +25,17 @@ def looks_numeric(cell: str) -> bool:
 
 def decimal_mark(cells: Cells) -> str | None:
     """The decimal mark that most cells prove. 1,234 and 1.234 prove nothing."""
-    either = _count(cells, r"^[-+]?[1-9]\d{0,2}[.]\d{3}$"), _count(cells, _ONE_COMMA)
     votes = {}
-    for (mark, other), unproven in zip(_OTHER_MARK.items(), either, strict=True):
+    for mark, other in _OTHER_MARK.items():
+        unproven = _count(cells, _ONE_GROUP.format(mark=mark))
         fraction = rf"^[-+]?(\d*|\d{{1,3}}([{other}\pZ']\d{{3}})+)[{mark}]\d+([eE][-+]?\d+)?$"
         millions = rf"^[-+]?\d{{1,3}}([{other}]\d{{3}}){{2,}}$"
         votes[mark] = _count(cells, fraction) - unproven + _count(cells, millions)
     return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
 
 
-_ONE_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
-
-
 def has_ambiguous_comma(cells: Cells) -> Cells:
-    return pc.fill_null(pc.match_substring_regex(cells, _ONE_COMMA), False)
+    return pc.fill_null(pc.match_substring_regex(cells, _ONE_GROUP.format(mark=",")), False)
 
 
 def are_grouped_integers(cells: Cells) -> bool:

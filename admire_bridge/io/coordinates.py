@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.io.cells import MISSING
 from admire_bridge.io.limits import MAX_POSITION, refuse_past_limit
 from admire_bridge.io.tables import Table
@@ -40,7 +41,7 @@ def read_positions(table: Table, column: int, audit: Audit) -> NDArray[np.float6
     rule = f"{table.title(column)} must be a position from 0 to {MAX_POSITION:,}"
     table.refuse((positions < 0) | (positions > MAX_POSITION), rule, "Correct them.", column)
     whole = np.floor(positions)
-    fractions = np.count_nonzero(whole < positions)
+    fractions = how_many(whole < positions)
     if fractions > len(positions) / 2 and np.nanmax(positions) < 1000:
         raise InputError(
             f"{table.name}: {table.title(column)} must be in bases, but its values are small "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,9 @@ class Segments:
         )
 
     def joined_with(self, other: Self) -> Self:
-        both = {name: np.append(getattr(self, name), getattr(other, name)) for name in _PER_ROW}
+        both: dict[str, Any] = {
+            name: np.append(getattr(self, name), getattr(other, name)) for name in _PER_ROW
+        }
         return replace(self, **both)
 
     def follows(self) -> NDArray[np.bool_]:

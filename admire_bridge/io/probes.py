@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import InputError, broken_rule
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
 from admire_bridge.io import callers, scales
 from admire_bridge.io.coordinates import chosen_column
@@ -108,7 +109,8 @@ def _rows_of(
             audit.understood["markers"] = "the matrix's own positions, not those of --markers"
         # Row numbers, as R and pandas write them, are no sample.
         numbering = 0 if table.keys[0] in ("", "unnamed0") else None
-        return markers_in(table, chrom, start, end, base, audit), {chrom, start, end, numbering}
+        taken = {chrom, start, end, numbering, table.find(*NAME_COLUMNS)}
+        return markers_in(table, chrom, start, end, base, audit), taken
     if markers is None:
         raise InputError(
             f"{table.name}: a matrix needs each row's chromosome and position. {table.listing()} "
@@ -120,7 +122,7 @@ def _rows_of(
         return markers, {naming}
     names = names_in(table, naming)
     found = np.asarray(pc.fill_null(pc.index_in(names, markers.names), -1))
-    if 2 * np.count_nonzero(found < 0) > len(found):
+    if 2 * how_many(found < 0) > len(found):
         fix = "Give the --markers that go with this matrix."
         table.refuse(found < 0, "a probe must be one of the markers", fix, naming)
     positions = np.where(found < 0, 0, markers.positions[found])
@@ -133,7 +135,7 @@ def _probes(
     chosen, annotations = select_samples(names, options, audit)
     samples = tuple(names[sample] for sample in chosen)
     placed = markers.positions > 0
-    audit.count("unplaced_probes", np.count_nonzero(~placed), "probes without a position left out")
+    audit.count("unplaced_probes", how_many(~placed), "probes without a position left out")
     chromosomes, _ = identify_chromosomes(
         markers.labels,
         markers.codes[placed],
@@ -143,7 +145,7 @@ def _probes(
         are_probes=True,
     )
     loci = markers.loci(chromosomes)
-    rows = np.argsort(loci, kind="stable")[np.count_nonzero(loci < 0) :]
+    rows = np.argsort(loci, kind="stable")[how_many(loci < 0) :]
     values = np.empty((len(samples), len(rows)), np.float32)
     with np.errstate(over="ignore"):
         fill(values, chosen, rows)
@@ -164,7 +166,7 @@ def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit)
     for name, row, ploidy in zip(probes.samples, values, ploidies, strict=True):
         if scale == "log2" and np.abs(row).max() <= scales.LARGEST_LOG_RATIO:
             continue
-        missing += np.count_nonzero(np.isnan(row))
+        missing += how_many(np.isnan(row))
         scales.without_infinities(row, audit)
         if scale == "copies" and np.isnan(ploidy):
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):

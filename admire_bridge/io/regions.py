@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError
-from admire_bridge.genome.arrays import union
+from admire_bridge.genome.arrays import how_many, union
 from admire_bridge.genome.chromosomes import Chromosomes, loci
 from admire_bridge.interop.ranges import frame_of, is_ranges
 from admire_bridge.io import callers
@@ -62,13 +62,13 @@ def markers_in(
     if end is not None:
         positions = (positions + read_positions(table, end, audit)) // 2
     unplaced = np.isnan(positions) | np.array([not label for label in labels], bool)[codes]
-    audit.count("position_zero", np.count_nonzero(positions == 0), "positions moved from 0 to 1")
-    positions = np.where(unplaced, 0, np.maximum(positions, 1)).astype(np.int64)
+    audit.count("position_zero", how_many(positions == 0), "positions moved from 0 to 1")
+    placed = np.where(unplaced, 0, np.maximum(positions, 1)).astype(np.int64)
     naming = table.find(*NAME_COLUMNS)
     if naming is None:
         others = [column for column in range(table.width) if column not in (chrom, start, end)]
         naming = next((c for c in others[:1] if table.width <= 4 or not table.is_numeric(c)), None)
-    return MarkerList(labels, codes, positions, None if naming is None else names_in(table, naming))
+    return MarkerList(labels, codes, placed, None if naming is None else names_in(table, naming))
 
 
 def read_exclusions(
@@ -100,9 +100,8 @@ def read_exclusions(
     if len(table) > 100 and len(labels) == len(table) and not usable.any():
         raise InputError(f"{table.name} names no chromosome of the cohort in {table.title(chrom)}.")
     what = "regions to exclude that are empty or on none of the cohort's chromosomes"
-    audit.count("idle_exclusions", np.count_nonzero(~usable), what)
-    first, last = (loci(numbers[usable], side[usable].astype(np.int64)) for side in (first, last))
-    return union(first, last)
+    audit.count("idle_exclusions", how_many(~usable), what)
+    return union(*(loci(numbers[usable], side[usable].astype(np.int64)) for side in (first, last)))
 
 
 def _are_marker_names(table: Table, markers: MarkerList | None) -> bool:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.io.callers import SCALES
 
 # The log2 ratio of zero copies: well past the cap, so that it counts as the deepest of losses.
@@ -50,8 +51,8 @@ def without_infinities(values: NDArray, audit: Audit) -> None:
     if np.isinf(values).any():
         lowest, highest = np.isneginf(values), np.isposinf(values)
         values[lowest], values[highest] = DEEPEST_LOSS, np.nan
-        _count_zeros(np.count_nonzero(lowest), audit)
-        audit.count("infinite_values", np.count_nonzero(highest), "infinite values read as missing")
+        _count_zeros(how_many(lowest), audit)
+        audit.count("infinite_values", how_many(highest), "infinite values read as missing")
 
 
 def as_log2(values: NDArray, scale: str, baseline: NDArray | float, audit: Audit) -> NDArray:
@@ -59,7 +60,7 @@ def as_log2(values: NDArray, scale: str, baseline: NDArray | float, audit: Audit
     if scale in ("log2", "log10"):
         return values * float(np.log2(10)) if scale == "log10" else values
     ratios = values / baseline
-    _count_zeros(np.count_nonzero(ratios < 2**DEEPEST_LOSS), audit)
+    _count_zeros(how_many(ratios < 2**DEEPEST_LOSS), audit)
     return np.log2(np.maximum(ratios, 2**DEEPEST_LOSS))
 
 

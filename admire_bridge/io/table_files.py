@@ -6,9 +6,10 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +31,11 @@ from admire_bridge.io.layout import (
 )
 from admire_bridge.io.limits import LIMITS, refuse_past_limit
 
-_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh9": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD_ROWS = 60
 # In a table with numbers only beyond these columns, those are parsed without a copy as text.
@@ -142,7 +147,7 @@ def _parse(
     separators: str,
 ) -> Grid:
     head: list[tuple[int, int, str]] = []
-    comments = []
+    comments: list[tuple[int, int, str]] = []
     for line in _lines(data):
         (comments if is_comment(line[2]) else head).append(line)
         if len(head) == _HEAD_ROWS:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, broken_rule
-from admire_bridge.genome.arrays import distinct, starts_run, union
+from admire_bridge.genome.arrays import distinct, how_many, starts_run, union
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, loci
 from admire_bridge.io.measurements import Segments
 
@@ -44,7 +44,7 @@ def are_bins(segments: Segments) -> bool:
     if len(counts):
         if (counts == 1).mean() < 0.9:
             return False
-    elif np.count_nonzero(rows) < 3 or rows.max() < _FEWEST_BINS:
+    elif how_many(rows) < 3 or rows.max() < _FEWEST_BINS:
         return False
     grid = distinct(loci(segments.chrom, segments.start))
     return len(grid) <= 1.5 * np.median(rows[rows > 0]) and rows.max() >= 50
@@ -168,7 +168,7 @@ def refuse_unexplained_gaps(segments: Segments, untold: NDArray[np.bool_]) -> No
         return
     start, end = union(loci(segments.chrom, segments.start), loci(segments.chrom, segments.end))
     share = typical / (end - start + 1).sum()
-    is_one_region = share > 0.9 and np.count_nonzero(listed) > 1 and near_zero > 0
+    is_one_region = share > 0.9 and how_many(listed) > 1 and near_zero > 0
     if (near_zero < 0.02 and not is_one_region) or share < 0.5:
         raise InputError(
             f"The input seems to list only altered segments: a typical sample covers "

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.prepare.tracks import Tracks
 from admire_bridge.errors import InputError, broken_rule
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import Chromosomes
 from admire_bridge.io.selection import SEX_COLUMNS, Annotations
 
@@ -98,7 +99,7 @@ def level_sex_chromosomes(
         )
     if are_known and (x is not None or y is not None):
         what = "samples of unknown sex, whose X is centred on itself and whose Y is left out"
-        audit.count("unknown_sex", np.count_nonzero(sexes == ""), what)
+        audit.count("unknown_sex", how_many(sexes == ""), what)
     return not are_known, x_levels
 
 
@@ -114,7 +115,7 @@ def _baseline(levels: NDArray, sex: str, on_y: bool = False) -> float:
     median = float(np.median(levels))
     unaltered = _UNALTERED[sex]
     if min(abs(median - level) for level in unaltered) > _FAR:
-        near = [np.count_nonzero(np.abs(levels - level) < _NEAR) for level in unaltered]
+        near = [how_many(np.abs(levels - level) < _NEAR) for level in unaltered]
         if max(near) >= max(2, len(levels) / 4):
             return unaltered[int(np.argmax(near))]
     if median < min(unaltered) - _FAR / 2:

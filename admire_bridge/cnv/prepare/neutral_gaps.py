@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.genome import builds
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import POSITION_MASK
 from admire_bridge.genome.names import bare_name, in_genome_order, is_minor_contig
 from admire_bridge.io.limits import MAX_POSITION, refuse_past_limit
@@ -29,7 +30,7 @@ def with_neutral_gaps(segments: Segments, markers: MarkerList | None) -> Segment
         # A man's X can be listed as one long loss; what that leaves out is not at two copies.
         listed = segments.per_sample(segments.length * (segments.chrom == x))
         filled[:, x] &= 2 * listed < last[x] - first[x]
-    refuse_past_limit(np.count_nonzero(filled), "segments")
+    refuse_past_limit(how_many(filled), "segments")
     sample, chrom = np.nonzero(filled)
     # A post on either side of each chromosome makes its tips gaps like any other.
     posts = np.append(first[chrom] - 1, last[chrom] + 1)

@@ -18,7 +18,7 @@ from admire_bridge.cnv.prepare.placement import place_probes, place_segments, pr
 from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
 from admire_bridge.cnv.prepare.tracks import Tracks
 from admire_bridge.errors import InputError
-from admire_bridge.genome.arrays import starts_run
+from admire_bridge.genome.arrays import how_many, starts_run
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
 from admire_bridge.io.measurements import Probes, Segments
 from admire_bridge.io.regions import read_exclusions, read_markers
@@ -86,7 +86,7 @@ def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: boo
         raise InputError("No sample has a usable value. Y alone needs the sexes in --sample-sheet.")
     report_empty(list(compress(samples, ~kept)), audit)
     what = "markers left out at which no sample has a usable value"
-    audit.count("uncovered_markers", np.count_nonzero(~covered), what)
+    audit.count("uncovered_markers", how_many(~covered), what)
     markers = _markers(tracks.loci[covered], chromosomes, is_x_apart)
     samples = tuple(compress(samples, kept))
     number = (np.cumsum(kept) - 1).tolist()

@@ -10,7 +10,7 @@ from admire_bridge.audit import Audit
 from admire_bridge.cnv.prepare.joining import joined_values
 from admire_bridge.cnv.prepare.tracks import Dense, Runs
 from admire_bridge.errors import AdmireWarning, InputError
-from admire_bridge.genome.arrays import bases_within, distinct, starts_run, union
+from admire_bridge.genome.arrays import bases_within, distinct, how_many, starts_run, union
 from admire_bridge.genome.chromosomes import Chromosomes, loci
 from admire_bridge.io.measurements import MarkerList, Probes, Segments
 
@@ -114,7 +114,7 @@ def _listed_markers(
 ) -> NDArray[np.int64]:
     grid = markers.loci(chromosomes)
     what = "markers left out that have no position on the cohort's chromosomes"
-    audit.count("unplaced_markers", np.count_nonzero(grid < 0), what)
+    audit.count("unplaced_markers", how_many(grid < 0), what)
     audit.understood["markers"] = f"{len(grid):,} listed"
     if (grid < 0).all():
         raise InputError(
@@ -129,14 +129,10 @@ def _report_mismatch(
 ) -> None:
     holds = stop > first
     start, end = (loci(segments.chrom, side)[holds] for side in (segments.start, segments.end))
-    off = np.count_nonzero(grid[first[holds]] != start) + np.count_nonzero(
-        grid[stop[holds] - 1] != end
-    )
+    off = how_many(grid[first[holds]] != start) + how_many(grid[stop[holds] - 1] != end)
     audit.count("ends_between_markers", off, "segment ends moved inwards to the nearest marker")
     what = "segments left out that hold no marker"
-    audit.count(
-        "segments_without_markers", np.count_nonzero(~holds), what, segments.samples_at(~holds)
-    )
+    audit.count("segments_without_markers", how_many(~holds), what, segments.samples_at(~holds))
     if (lost := segments.length[~holds].sum() / segments.length.sum()) > 0.1:
         message = f"Segments with {lost:.0%} of the measured bases hold no marker and are left out."
         warnings.warn(f"{message} Check --markers.", AdmireWarning, stacklevel=2)
@@ -172,7 +168,7 @@ def _usable(
     ]:
         if len(first):
             inside = np.searchsorted(first, grid, side="right") > np.searchsorted(last, grid)
-            audit.count(key, np.count_nonzero(inside & usable), what)
+            audit.count(key, how_many(inside & usable), what)
             usable &= ~inside
     if not usable.any():
         raise InputError("No marker is left. Check --exclude.")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.prepare.tracks import medians_in_place
-from admire_bridge.genome.arrays import distinct, starts_run
+from admire_bridge.genome.arrays import distinct, how_many, starts_run
 from admire_bridge.genome.chromosomes import loci
 from admire_bridge.io.measurements import Segments
 
@@ -109,8 +109,8 @@ class _Fingerprints:
             return False
         # The two ends of an event are one coincidence, and any of n * n / 2 pairs may have it.
         is_beyond_chance = surprise[carriers <= self.few].sum() / 2 > np.log(self.n**2 / 2) + 2
-        is_exclusive = np.count_nonzero(carriers == 2) >= 3
-        return (is_beyond_chance or is_exclusive) and self.agree(one, other)
+        is_exclusive = how_many(carriers == 2) >= 3
+        return bool(is_beyond_chance or is_exclusive) and self.agree(one, other)
 
     def agree(self, one: int, other: int) -> bool:
         """Whether two samples have nearly the same values, over the bases that both cover."""

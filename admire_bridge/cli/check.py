@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import admire_bridge as ab
+from admire_bridge.cli.flags import flags_for
+from admire_bridge.cnv.input_options import InputOptions
+
+
+@click.command(short_help="Show what is understood of copy-number input.")
+@click.argument(
+    "inputs", nargs=-1, required=True, metavar="INPUT...", type=click.Path(True, path_type=Path)
+)
+@flags_for(InputOptions)
+def check(inputs: tuple[Path, ...], **options: Any) -> None:
+    """Read the input as `admire cnv` would, without analysing it.
+
+    Shows the format, everything dropped or repaired, and quality figures for each sample.
+    """
+    found = ab.check(list(inputs), **options)
+    table = found.samples.replace("", None).dropna(axis="columns", how="all")
+    shown = table.round(3).astype(object).where(table.notna(), "")
+    click.echo(f"{found.summary()}\n\n{shown.to_string(index=False)}")

@@ -1,0 +1,90 @@
+"""What was understood of a cohort, without analysing it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.input_options import InputOptions
+from admire_bridge.cnv.prepare.pipeline import prepare
+from admire_bridge.options import takes
+
+ALTERED = 0.1
+# GISTIC2 leaves out a sample with more segments than this. We keep it, and point it out.
+MANY_SEGMENTS = 2500
+# From the median size of a step between neighbours to the standard deviation of normal noise.
+_STEP_TO_DEVIATION = 1.4826 / np.sqrt(2)
+
+
+@dataclass(frozen=True, repr=False)
+class CohortCheck:
+    # A row of quality figures for each sample.
+    samples: pd.DataFrame
+    n_markers: int
+    chromosomes: tuple[str, ...]
+    audit: Audit
+
+    def summary(self) -> str:
+        """What was read, how it was understood, and what was dropped or repaired."""
+        span = " to ".join(dict.fromkeys((self.chromosomes[0], self.chromosomes[-1])))
+        head = (
+            f"{len(self.samples):,} samples, {self.n_markers:,} markers, "
+            f"{len(self.chromosomes):,} chromosomes ({span})"
+        )
+        return "\n  ".join([head, *self.audit.lines()])
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+@takes(InputOptions)
+def check(data: Any, **options: Any) -> CohortCheck:
+    """Read a cohort as `admire` would, and show what was understood: `.summary()`, `.samples`."""
+    audit = Audit()
+    prepared = prepare(data, InputOptions.given(options), audit, join_by_default=True)
+    cohort = prepared.cohort
+    figures = pd.DataFrame(_figures(cohort, sample) for sample in range(len(cohort.samples)))
+    samples = pd.DataFrame(
+        {
+            "sample": cohort.samples,
+            "patient": [cohort.patient_names[patient] for patient in cohort.patients],
+            "sex": prepared.sexes.tolist(),
+            "segments": pd.array(prepared.n_segments, "Int64"),
+            "center": prepared.centres,
+            "x_level": prepared.x_levels,
+            **figures,
+        }
+    )
+    samples["note"] = _notes(samples)
+    return CohortCheck(samples, len(cohort.markers), cohort.markers.chromosomes, audit)
+
+
+def _figures(cohort: Cohort, sample: int) -> dict[str, float]:
+    values, stops = cohort.profiles.runs(sample)
+    markers = np.diff(stops, prepend=0)
+    measured = ~np.isnan(values)
+    total = markers[measured].sum()
+    steps = np.abs(np.diff(values[measured]))
+    has_noise = not cohort.segmented and len(steps) > 0
+    return {
+        "covered": total / len(cohort.markers),
+        "gained": markers[values > ALTERED].sum() / total,
+        "lost": markers[values < -ALTERED].sum() / total,
+        "noise": float(np.median(steps)) * _STEP_TO_DEVIATION if has_noise else np.nan,
+    }
+
+
+def _notes(samples: pd.DataFrame) -> list[str]:
+    doubts = {
+        "many segments": samples["segments"].fillna(0) > MANY_SEGMENTS,
+        "low coverage": samples["covered"] < samples["covered"].median() / 2,
+        "noisy": samples["noise"] > 2 * samples["noise"].fillna(0).median(),
+        "far off center": samples["center"].abs() > 0.5,
+    }
+    return [
+        ", ".join(doubt for doubt, holds in zip(doubts, row, strict=True) if holds)
+        for row in zip(*doubts.values(), strict=True)
+    ]
