@@ -173,8 +173,20 @@ def adjustment(arguments):
     show(f"Adjustment, {arguments.repeats // 2} repeats", rows, "test")
 
 
+def gallery(arguments):
+    """Not a study: the pictures of docs/expression.md."""
+    if arguments.images:
+        matrix, sheet, _ = ab.simulate_expression(confounding=4)
+        plain = ab.twilight(matrix, sheet["group"], adjust=sheet["batch"], bootstrap=200)
+        filtered = ab.twilight(matrix, sheet["group"], filter=True)
+        for name in plain.plots:
+            figure = (filtered if name == "permutations" else plain).plot(name)
+            style.save_figure(figure, arguments.images / f"expression-{name}.png", dpi=110)
+
+
 def main():
-    studies = {study.__name__: study for study in (pooling, filtering, alarms, pi0, adjustment)}
+    every = (pooling, filtering, alarms, pi0, adjustment, gallery)
+    studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of {', '.join(studies)}; by default all")
     parser.add_argument("--repeats", type=int, default=100)

@@ -54,4 +54,4 @@ def twilight(
     else:
         result = admire_bridge.twilight(matrix, group, **options)
     result.save(output, report=report, plot_format=plot_format)
-    click.echo(f"{result.summary()}\nWritten to {output}")
+    click.echo(f"{result.summary()}\nSaved in {output}")

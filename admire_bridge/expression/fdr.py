@@ -13,6 +13,7 @@ from admire_bridge.progress import tracked
 
 RUNS = 10
 FEWEST_P_VALUES = 100
+MOST_SEARCHED = 65_000  # SEP's time grows with almost the square of this
 TOP = 0.95  # among complete p-values some lie above this
 BINS = 100
 NARROWEST_BIN = 1e-8
@@ -79,7 +80,13 @@ def bootstrap(
 
 
 def _run(p: np.ndarray, penalty: float, seed: int, number: int) -> np.ndarray:
-    return exclude(p, penalty, generator(seed, Stream.EXCLUSION, number))[0]
+    return _left_in(p, penalty, generator(seed, Stream.EXCLUSION, number))
+
+
+def _left_in(p: np.ndarray, penalty: float, rng: np.random.Generator) -> np.ndarray:
+    """One run of SEP. In a very long list every few sorted p-values share one decision."""
+    stride = -(-len(p) // MOST_SEARCHED)
+    return exclude(p[::stride].copy(), penalty, rng)[0].repeat(stride)[: len(p)]
 
 
 def _resampled(
@@ -90,7 +97,7 @@ def _resampled(
     resample = np.sort(rng.choice(p, len(p)))
     pi0 = 1.0
     if penalty is not None:
-        pi0 = max(exclude(resample, penalty, rng)[0].mean(), lowest_pi0(resample))
+        pi0 = max(_left_in(resample, penalty, rng).mean(), lowest_pi0(resample))
     return np.append(pi0, _local_fdr(resample, pi0, points))
 
 

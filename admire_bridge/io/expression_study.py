@@ -57,8 +57,8 @@ def split_own_columns(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
     adjust = options.get("adjust")
     if isinstance(adjust, pd.Series):
         adjust = {adjust.name or "covariate": adjust}
-    elif isinstance(adjust, np.ndarray) and adjust.dtype.kind in "iufb":
-        adjust = {f"covariate_{j + 1}": c for j, c in enumerate(np.atleast_2d(adjust.T))}
+    elif isinstance(adjust, np.ndarray | list) and not all(isinstance(a, str) for a in adjust):
+        adjust = {f"covariate_{j + 1}": c.array for j, c in pd.DataFrame(adjust).items()}
     if isinstance(adjust, pd.DataFrame | Mapping):
         own |= {str(name): values for name, values in adjust.items()}
         options["adjust"] = [str(name) for name in adjust]
@@ -141,16 +141,18 @@ class _Finder:
         if not pd.api.types.is_list_like(wanted) or getattr(wanted, "ndim", 1) != 1:
             raise InputError(f"{name} must be a column's name, or one value for each sample.")
         values = pd.Series(wanted)
-        if self.named and not values.index.equals(pd.RangeIndex(len(values))):
-            names = [str(sample) for sample in values.index]
-        elif len(values) == len(self.samples):
-            names = self.samples
-        else:
+        names = [str(sample) for sample in values.index]
+        numbered = values.index.equals(pd.RangeIndex(len(values))) and set(names) != set(
+            self.samples
+        )
+        by_name = self.named and isinstance(wanted, pd.Series | Mapping) and not numbered
+        if not by_name and len(values) != len(self.samples):
             hint = " The matrix must be genes x samples." * (len(values) == len(self.genes))
             raise InputError(
                 f"{name} has {len(values):,} values for {len(self.samples):,} samples.{hint}"
             )
-        sheet = self._read(pd.DataFrame({"sample": names, "value": values.array}), [])
+        frame = pd.DataFrame({"sample": names if by_name else self.samples, "value": values.array})
+        sheet = self._read(frame, [])
         return Column(name, sheet, "value", self.samples, _categories(values))
 
     def _read(self, source: Any, columns: list[str]) -> SampleSheet:
@@ -257,6 +259,7 @@ def _blocks(
                 "The pairs are not clear: the groups differ in size, or the matrix and the labels "
                 "differ in their samples or order. Name the column of patients with block."
             )
+        _refuse_other_pairs(label, groups)
         for members in groups:
             blocks[members] = np.arange(len(members))
         pairs = [
@@ -264,6 +267,19 @@ def _blocks(
         ]
         audit.understood["pairs"] = f"by order: {first_few(pairs)}"
     return blocks
+
+
+def _refuse_other_pairs(label: Column, groups: list[np.ndarray]) -> None:
+    """Pairing by order is wrong if a column of the sheet pairs the samples differently."""
+    table = label.sheet.table
+    rows = [[label.sheet.rows[label.samples[j]] for j in group] for group in groups]
+    for column in range(table.width):
+        first, second = (list(table.text(column)[group]) for group in rows)
+        if first != second and set(first) == set(second) and len(set(first)) == len(first):
+            raise InputError(
+                f"The order of the samples and the column {table.title(column)} give different "
+                "pairs. Name the column of patients with block."
+            )
 
 
 def _whole_pairs(

@@ -62,6 +62,13 @@ def test_a_known_pi0_is_recovered(pi0):
     assert np.mean(estimates) == pytest.approx(pi0, abs=0.04)
 
 
+def test_a_very_long_list_is_searched_in_strides(monkeypatch):
+    p = mixed(0.6, 10_000)
+    whole = ab.sep(p, penalty=0.02).pi0
+    monkeypatch.setattr("admire_bridge.expression.fdr.MOST_SEARCHED", 4000)
+    assert 0 < abs(ab.sep(p, penalty=0.02).pi0 - whole) < 0.01
+
+
 def test_the_bootstrap_band_holds_the_estimate_and_narrows():
     small, large = (ab.sep(mixed(0.7, m), bootstrap=50, penalty=0.02) for m in (500, 5000))
     assert large.pi0_interval[0] < large.pi0 < large.pi0_interval[1]

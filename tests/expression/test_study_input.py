@@ -28,6 +28,7 @@ def test_every_form_of_input_gives_one_result(data, run, tmp_path):
         run(matrix, group[::-1].to_dict()),
         run(matrix, group == "treated"),
         run(matrix.to_numpy(), list(group)),
+        run(matrix.set_axis(range(15, -1, -1), axis=1), group[::-1].reset_index(drop=True)),
         run(matrix.to_numpy(), np.where(group == "treated", 10, 9)),
     ]:
         assert result.genes.drop(columns="gene").equals(expected)
@@ -67,6 +68,7 @@ def test_covariates_by_name_or_as_data_and_batch_numbers_as_categories(data, run
     named = run(sample_sheet=sheet, adjust=["run", "response"])
     own = run(adjust=pd.concat([batch, sheet["response"]], axis=1)[::-1])
     assert_allclose(scores(own), scores(named))
+    assert run(adjust=list(sheet["response"])).genes.equals(run(adjust="response").genes)
     assert "run: as 4 categories" in own.summary()
     assert "response: as a number" in own.summary()
 
@@ -111,6 +113,10 @@ def test_bad_input_is_refused_with_its_cause(data, run):
         ({"block": "group"}, "determine it"),
         ({"paired": True, "block": "batch"}, "one sample of each group"),
         ({"paired": True, "matrix": matrix.iloc[:, [1, 0, *range(2, 16)]]}, "pairs are not clear"),
+        (
+            {"paired": True, "sample_sheet": sheet.assign(patient=[*"abcdefghhgfedcba"])},
+            "different",
+        ),
         ({"balanced": True, "block": "batch"}, "Leave out balanced"),
         ({"matrix": matrix.T}, "Transpose"),
         ({"matrix": matrix.add_prefix("X")}, "names none of the samples"),
