@@ -35,7 +35,7 @@ def null_counts(data, max_kernel, **options):
         first, *coarser = method.scales
         ladders["all"] = [(first, 0.0), *((s, settings.alpha * s.width) for s in coarser)]
     for kernel, ladder in ladders.items():
-        parts = [gather_evidence(null, ladder, *row, GAIN, 0.0).log_e for row in chromosomes]
+        parts = [gather_evidence(null, ladder, 0, *row, GAIN, 0.0).log_e for row in chromosomes]
         for expected in EXPECTED:
             found = sum(len(stretches(log_e <= np.log(expected))) for log_e in parts)
             yield {"method": settings.method, "kernel": kernel, "E": expected, "found": found}

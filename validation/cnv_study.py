@@ -25,10 +25,14 @@ def arguments(description, repeats, parts):
     return given
 
 
-def events_of(data, **options):
+def result_of(data, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ab.AdmireWarning)
-        return ab.admire(data, threads=1, **options).to_frame()
+        return ab.admire(data, threads=1, **options)
+
+
+def events_of(data, **options):
+    return result_of(data, resamples=0, **options).to_frame()
 
 
 def repeated(trial, name, given):

@@ -11,9 +11,12 @@ from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.detection import Detector
 from admire_bridge.cnv.error_control import control_fdr, q_values
 from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.peaks import Peak, PeakFinder, resampling_weights
 from admire_bridge.parallel import thread_map
+from admire_bridge.progress import tracked
 
 # The smallest E-value reported. Far less would be written as 0, whose logarithm breaks plots.
 LEAST_E_VALUE = 1e-300
@@ -67,16 +70,41 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
             events = control_fdr(detector.events, detector.family_of, n_families, options.fdr)
         else:
             events = detector.events(np.full(n_families, options.fwer))
+        events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
+        peaks = _find_peaks(events, detector, len(cohort.patient_names))
 
-    events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
     table = _describe(events, carriers)
     families = np.array([detector.family_of(event) for event in events])
     for family in range(n_families):
         own = families == family
         table.loc[own, "q_value"] = q_values(table["e_value"].to_numpy()[own])
     amplitudes = np.reshape([carriers.amplitudes(e) for e in events], (-1, len(cohort.samples)))
-    peaks = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in PEAK_COLUMNS.items()})
-    return Analysis(table, peaks, amplitudes)
+    return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes)
+
+
+def _find_peaks(events: list[Event], detector: Detector, n_patients: int) -> dict[int, Peak]:
+    """The peak of each focal event, by the event's place in the list."""
+    options = detector.options
+    focal = [row for row, event in enumerate(events) if not event.broad]
+    if not (focal and options.resamples):
+        return {}
+    families = [detector.family_of(event) for event in events]
+    level = options.fwer or options.fdr * families.count(families[focal[0]])
+    weights = resampling_weights(n_patients, options.resamples, options.seed)
+    finder = PeakFinder(
+        detector.markers, events, detector.scales(), weights, options.confidence, level
+    )
+    peaks = detector.mapper(finder.peak, [events[row] for row in focal])
+    return dict(zip(focal, tracked(peaks, "Peaks", len(focal)), strict=True))
+
+
+def _describe_peaks(peaks: dict[int, Peak], events: pd.DataFrame, markers: Markers) -> pd.DataFrame:
+    rows = events.to_dict("records")
+    for row, peak in peaks.items():
+        start, end = markers.limits(peak.start, peak.stop)
+        rows[row] |= {"start": start, "end": end, "summit": peak.summit}
+        rows[row]["stability"] = peak.stability
+    return _table([rows[row] for row in peaks], PEAK_COLUMNS)
 
 
 def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
@@ -108,9 +136,14 @@ def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
                 "n_markers": event.n_markers,
             }
         )
+    return _table(rows, COLUMNS)
+
+
+def _table(rows: list[dict], columns: dict[str, type]) -> pd.DataFrame:
+    """With every column and its type, also where there is no row."""
     return pd.DataFrame(
         {
             name: pd.Series([row.get(name) for row in rows], dtype=kind)
-            for name, kind in COLUMNS.items()
+            for name, kind in columns.items()
         }
     )

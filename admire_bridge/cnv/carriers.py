@@ -26,7 +26,7 @@ class Carriers:
             return inside
         markers = self.cohort.markers
         chromosome = markers.chromosome_of(event.start)
-        background = clipped(event.background, *markers.by_chromosome[chromosome])
+        background = clipped(event.fit.background, *markers.by_chromosome[chromosome])
         overlap = clipped(background, event.start, event.stop)
         total, count = self._total(background) - self._total(overlap)
         return inside - np.where(count > 0, total, 0) / np.maximum(count, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.borders import grown_to_half_height, prominent_peaks, without_overshoot
-from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.event import Event, Fit
 from admire_bridge.cnv.evidence import Evidence, gather_evidence
 from admire_bridge.cnv.intervals import Intervals, clipped, intervals, size, stretches
 from admire_bridge.cnv.markers import Markers
@@ -35,15 +35,6 @@ class Region:
     parent: Event | None = None
     # By marker index: the direction of the events that an imprecise border there gives rise to.
     borders: dict[int, int] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A null, by its markers and its mean, and a region's evidence against it."""
-
-    background: Intervals
-    mean: float
-    evidence: list[Evidence]
 
 
 @dataclass
@@ -106,6 +97,8 @@ class Detector:
             return []
         # Where the event overshoots, the outside shows as an event of the other direction.
         borders = {event.start: -event.sign, event.stop: -event.sign}
+        if parent is not event:
+            borders |= region.borders
         searches = self.method.chromosome_searches if region.search.broad_only else [region.search]
         pieces = intervals([event.start, event.stop])
         return [Region(search, pieces, parent, borders) for search in searches]
@@ -130,26 +123,29 @@ class Detector:
             null = region.search.model.fit(background) if enough else None
             if null is None:
                 break
-            evidence = list(self._evidence(region, null, size(background)))
-            fit = Fit(background, null.mean, evidence)
-            extents = [e.start + self._extents(e, level) for e in evidence]
-            masked = np.concatenate(extents)
-            background = self._unmasked(region.pieces, masked, evidence)
+            fit = self._fit(region, null, background)
+            masked = np.concatenate([e.start + self._extents(e, level) for e in fit.evidence])
+            background = self._unmasked(region.pieces, masked, fit.evidence)
             change = abs(size(background) / size(fit.background) - 1)
             if len(masked) == n_events and change < SETTLED:
                 break
             n_events = len(masked)
         return fit
 
-    def _evidence(self, region: Region, null: Null, n_background: int) -> Iterator[Evidence]:
+    def _fit(self, region: Region, null: Null, background: Intervals) -> Fit:
+        search, evidence = region.search, []
         # The nulls of all regions tile the genome, so shares by their length add up to one.
-        log_share = math.log(region.search.share * n_background / len(self.markers))
+        log_share = math.log(search.share * size(background) / len(self.markers))
         for start, stop in region.pieces.tolist():
-            least_width = self._broad_length(start) if region.search.broad_only else 0.0
-            for sign in region.search.signs:
-                yield gather_evidence(null, self._scales(least_width), start, stop, sign, log_share)
+            scales = self.scales(self._broad_length(start) if search.broad_only else 0.0)
+            evidence += [
+                gather_evidence(null, scales, search.row, start, stop, sign, log_share)
+                for sign in search.signs
+            ]
+        null.release()
+        return Fit(search, null, background, log_share, evidence)
 
-    def _scales(self, least_width: float) -> list[tuple[Scale, float]]:
+    def scales(self, least_width: float = 0.0) -> list[tuple[Scale, float]]:
         """The scales worth testing for events this wide, and the width that each one demands."""
         scales = self.method.scales
         demands = [0.0] + [self.options.alpha * scale.width for scale in scales[1:]]
@@ -209,7 +205,7 @@ class Detector:
         if not len(extents):
             return
         own, sign = slice(evidence.start, evidence.start + len(evidence.log_e)), evidence.sign
-        heights = sign * (region.search.aggregate[own] - fit.mean)
+        heights = sign * (region.search.aggregate[own] - fit.null.mean)
         positions = self.markers.positions[own]
         if self.method.joins_fragments:
             extents = grown_to_half_height(extents, evidence.log_e, heights)
@@ -227,5 +223,5 @@ class Detector:
             low, high = self.markers.limits(start, stop)
             broad = high - low + 1 >= self._broad_length(start)
             log_e, scale = float(evidence.log_e[peak]), float(evidence.width[peak])
-            event = Event(start, stop, sign, broad, log_e, scale, fit.background, region.parent)
+            event = Event(start, stop, sign, broad, log_e, scale, fit, region.parent)
             yield event, at_border

@@ -2,7 +2,23 @@
 
 from dataclasses import dataclass
 
+from admire_bridge.cnv.evidence import Evidence
 from admire_bridge.cnv.intervals import Intervals
+from admire_bridge.cnv.methods import Search
+from admire_bridge.cnv.null import Null
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A null, and a region's evidence against it."""
+
+    search: Search
+    null: Null
+    # The markers that the null was estimated on.
+    background: Intervals
+    # The region's part of the genome-wide error budget.
+    log_share: float
+    evidence: list[Evidence]
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,8 +31,8 @@ class Event:
     log_e: float
     # The kernel width at which it is strongest.
     scale: float
-    # The markers of the null that it was tested against.
-    background: Intervals
+    # What it was tested against.
+    fit: Fit
     # The nearest reported event that it lies in.
     parent: "Event | None"
 

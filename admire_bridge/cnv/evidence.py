@@ -30,6 +30,7 @@ class Evidence:
 def gather_evidence(
     null: Null,
     scales: list[tuple[Scale, float]],
+    row: int,
     start: int,
     stop: int,
     sign: int,
@@ -37,7 +38,8 @@ def gather_evidence(
 ) -> Evidence:
     """Unite the scales, each given with the least width, in bases, that an event on it needs.
 
-    `log_share` is the part of the genome-wide error budget that this search may spend.
+    `row` picks the aggregated profile. `log_share` is the part of the genome-wide error budget
+    that this search may spend.
     """
     log_e = np.full(stop - start, np.inf, np.float32)
     width = np.zeros(stop - start, np.float32)
@@ -45,7 +47,8 @@ def gather_evidence(
         points = scale.points(start, stop)
         positions = scale.positions[points]
         if len(positions) and positions[-1] - positions[0] >= least_width:
-            resolved = resolvable(null.log_expected(scale, points, sign), positions, least_width)
+            levels = null.log_expected(scale, points, scale.smoothed[row, points], sign)
+            resolved = resolvable(levels, positions, least_width)
             edges = scale.edges[points.start : points.stop + 1]
             _keep_lowest(resolved, edges, start, scale.width, log_e, width)
     return Evidence(start, sign, log_e - np.float32(log_share), width)

@@ -12,6 +12,7 @@ from admire_bridge.cnv.null import NullModel
 from admire_bridge.cnv.null.exact import ExactModel
 from admire_bridge.cnv.null.gaussian import GaussianModel
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
 from admire_bridge.parallel import Mapper
 
@@ -25,7 +26,10 @@ GENOME_SHARE = 0.2
 class Search:
     """One aggregated profile, tested in one or both directions."""
 
+    # One profile a patient; their sum; and the row of each scale that holds it, smoothed.
+    profiles: Profiles
     aggregate: NDArray[np.float64]
+    row: int
     model: NullModel
     signs: tuple[int, ...]
     # Each direction's part of the error budget.
@@ -70,7 +74,7 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
         model = GaussianModel(markers, tracks[0], scales, mapper)
         return Method(
             scales,
-            genome_search=Search(aggregates[0], model, (GAIN, LOSS), share=1 / 2),
+            genome_search=Search(tracks[0], aggregates[0], 0, model, (GAIN, LOSS), share=1 / 2),
             chromosome_searches=[],
             mask_level=None,
             least_background=0.1,
@@ -80,8 +84,8 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
         )
 
     def search(row: int, signs: tuple[int, ...], share: float, broad_only: bool = False) -> Search:
-        model = ExactModel(markers, tracks[row], row)
-        return Search(aggregates[row], model, signs, share / 2, broad_only)
+        model = ExactModel(markers, tracks[row])
+        return Search(tracks[row], aggregates[row], row, model, signs, share / 2, broad_only)
 
     directions: dict[int, tuple[int, ...]]
     directions = {1: (GAIN,), 2: (LOSS,)} if cohort.segmented else {0: (GAIN, LOSS)}

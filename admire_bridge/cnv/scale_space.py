@@ -38,6 +38,18 @@ class Scale:
         return slice(self.centres.searchsorted(start), self.centres.searchsorted(stop))
 
 
+def smooth_at(
+    markers: Markers, scale: Scale, points: slice, profiles: NDArray, start: int
+) -> NDArray[np.float64]:
+    """Smooth other profiles, rows over the markers from `start` on, at some of a scale's points."""
+    positions = markers.positions[start : start + profiles.shape[1]]
+    centres, firsts, lasts = (
+        np.clip(own[points] - start, 0, len(positions))
+        for own in (scale.centres, scale.firsts, scale.lasts)
+    )
+    return _weighted_means(positions, profiles, centres, firsts, lasts, scale.width, GAUSSIAN)[1]
+
+
 def mean_spacing(markers: Markers) -> float:
     gaps = len(markers) - len(markers.chromosomes)
     return max(1.0, float(markers.spans.sum()) / max(1, gaps))

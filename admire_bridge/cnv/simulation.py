@@ -56,7 +56,7 @@ def simulate_cohort(**options: Any) -> SimulatedCohort:
         }
     )
     if settings.snr is None:
-        data = _as_segments(values, samples, markers)
+        data = as_segments(values, samples, markers)
     else:
         data = pd.concat([markers, pd.DataFrame(values.T, columns=samples)], axis=1)
     events = events.sort_values("start", ignore_index=True)
@@ -119,7 +119,7 @@ def _place_events(
     return events.assign(sign=rng.choice([-1, 1], len(events)), frequency=rng.random(len(events)))
 
 
-def _as_segments(values: NDArray, samples: list[str], markers: pd.DataFrame) -> pd.DataFrame:
+def as_segments(values: NDArray, samples: list[str], markers: pd.DataFrame) -> pd.DataFrame:
     chromosomes, positions = markers["chrom"].to_numpy(), markers["pos"].to_numpy()
     begins = np.ones(values.shape, bool)
     begins[:, 1:] = (values[:, 1:] != values[:, :-1]) | (chromosomes[1:] != chromosomes[:-1])

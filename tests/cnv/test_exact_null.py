@@ -23,7 +23,7 @@ def heavy_tailed(rng, n_markers, n_samples):
 def null_of(profiles, positions=None):
     n = profiles.n_markers
     markers = markers_at(np.arange(n) if positions is None else positions)
-    return ExactModel(markers, profiles, 0).fit(intervals([0, n]))
+    return ExactModel(markers, profiles).fit(intervals([0, n]))
 
 
 def shifted_sums(rng, values, repeats):
@@ -99,7 +99,9 @@ def test_sparse_markers_get_a_wider_null():
     for _ in range(150):
         profiles = Profiles.from_matrix(rng.normal(0, 0.3, (4000, 10)))
         scale = smooth(markers_at(positions), aggregate(profiles)[None], 20_000.0)
-        above = null_of(profiles, positions).log_expected(scale, slice(None), 1) <= np.log(2)
+        above = null_of(profiles, positions).log_expected(
+            scale, slice(None), scale.smoothed[0], 1
+        ) <= np.log(2)
         starts = scale.centres[1:][above[1:] & ~above[:-1]]
         passed += np.bincount(starts >= 2000, minlength=2) / 150
     # Each half of the markers is entitled to one of the two expected events.

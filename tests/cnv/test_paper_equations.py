@@ -64,7 +64,9 @@ def test_z_scores_follow_equations_4_to_9(cohort, width):
     f, m, s = k @ values.sum(axis=1), k.sum(axis=1), np.sqrt(quadratic(k, linalg.toeplitz(r), k))
     np.testing.assert_allclose(scale.smoothed[0], f / m, atol=3e-3)
     expected = (f - mean * m) / (np.sqrt(variance) * s)
-    np.testing.assert_allclose(null.z_scores(scale, slice(None)), expected, rtol=0.02, atol=0.005)
+    np.testing.assert_allclose(
+        null.z_scores(scale, slice(None), scale.smoothed[0]), expected, rtol=0.02, atol=0.005
+    )
 
 
 def test_masked_markers_are_left_out_of_equation_3(cohort):

@@ -17,9 +17,12 @@ class Null(Protocol):
     # The mean of the aggregate.
     mean: float
 
-    def log_expected(self, scale: Scale, points: slice, sign: int) -> NDArray[np.float64]:
+    def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
         """At each grid point, the log of the number of events that are expected, over the null's
-        own markers, to be as high (sign 1) or as low (sign -1) as the profile there."""
+        own markers, to be as high (sign 1) or as low (sign -1) as `smoothed` is there."""
+
+    def release(self) -> None:
+        """Free what is not needed to ask again about the same grid points."""
 
 
 class NullModel(Protocol):

@@ -50,8 +50,6 @@ class Rung(NamedTuple):
 class ExactModel:
     markers: Markers
     profiles: Profiles
-    # Which of each scale's smoothed profiles is the aggregate of `profiles`.
-    row: int
 
     def fit(self, background: Intervals) -> "ExactNull | None":
         profiles = restricted(self.profiles, background)
@@ -60,19 +58,19 @@ class ExactModel:
         if np.all(highest - np.minimum.reduceat(profiles.values, firsts) <= _FLAT):
             return None
         starts = np.searchsorted(self.markers.bounds, background[:, 0], "right")
-        return ExactNull(profiles, len(set(starts)), self.row)
+        return ExactNull(profiles, len(set(starts)))
 
 
 class ExactNull:
-    def __init__(self, profiles: Profiles, n_chromosomes: int, row: int) -> None:
-        self.profiles, self.n_chromosomes, self.row = profiles, n_chromosomes, row
+    def __init__(self, profiles: Profiles, n_chromosomes: int) -> None:
+        self.profiles, self.n_chromosomes = profiles, n_chromosomes
         self.top_rung = int(np.sum(_BLOCKS[1:] * _FEWEST_BLOCKS <= profiles.n_markers))
         self.mean = math.nan  # known with the first rung
         self._rungs: dict[int, Rung] = {}
         self._tables: dict[int, NDArray] = {}
         self._tabulated: set[tuple[int, int]] = set()
 
-    def log_expected(self, scale: Scale, points: slice, sign: int) -> NDArray[np.float64]:
+    def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
         averaged = scale.effective_markers[points]
         lowest = min(self.top_rung, int(_RUNG_MARKERS.searchsorted(averaged.min() * 1.001)) - 1)
         highest = min(self.top_rung, int(_RUNG_MARKERS.searchsorted(averaged.max() * 0.999)))
@@ -83,8 +81,12 @@ class ExactNull:
                 tables[rung] = self._tabulate(self.rung(rung), sign)
                 self._tabulated.add((sign, rung))
         own = slice(rungs.start, rungs.stop)
-        heights = sign * (scale.smoothed[self.row, points] - self.mean)
+        heights = sign * (smoothed - self.mean)
         return _read_tables(heights, averaged, tables[own], _RUNG_MARKERS[own])
+
+    def release(self) -> None:
+        del self.profiles
+        self._rungs.clear()
 
     def rung(self, rung: int) -> Rung:
         if rung not in self._rungs:

@@ -74,10 +74,10 @@ class GaussianNull:
     covariance: NDArray[np.float64]
     _tables: dict[float, NDArray] = field(default_factory=dict)
 
-    def z_scores(self, scale: Scale, points: slice) -> NDArray[np.float64]:
+    def z_scores(self, scale: Scale, points: slice, smoothed: NDArray) -> NDArray[np.float64]:
         """H_w of Equation 9."""
         products = self.model.geometry[scale.width][0, points]
-        return (scale.smoothed[0, points] - self.mean) / _deviations(products, self.covariance)
+        return (smoothed - self.mean) / _deviations(products, self.covariance)
 
     def log_events_above(self, scale: Scale, thresholds: NDArray) -> NDArray[np.float64]:
         """Equation 11, with its integral as the sum of crossings between adjacent grid points.
@@ -93,14 +93,17 @@ class GaussianNull:
             self._tables[scale.width] = np.log(scaled)
         return np.interp(thresholds, _THRESHOLDS, self._tables[scale.width]) - thresholds**2 / 2
 
-    def log_expected(self, scale: Scale, points: slice, sign: int) -> NDArray[np.float64]:
-        z = sign * self.z_scores(scale, points)
+    def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
+        z = sign * self.z_scores(scale, points, smoothed)
         # A kernel about as long as the background would average the shifts away.
         tested = (z > _THRESHOLDS[0]) & (scale.effective_markers[points] < size(self.background))
         log_expected = np.full(len(z), np.inf)
         if tested.any():
             log_expected[tested] = self.log_events_above(scale, z[tested])
         return log_expected
+
+    def release(self) -> None:
+        pass  # it holds moments only
 
 
 @kernel

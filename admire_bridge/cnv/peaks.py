@@ -1,0 +1,153 @@
+"""Where in a focal event its target lies, and how stable the event is, by resampling patients."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.aggregate import observed_totals, restricted
+from admire_bridge.cnv.event import Event
+from admire_bridge.cnv.evidence import resolvable
+from admire_bridge.cnv.intervals import intervals, stretches
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.scale_space import Scale, smooth_at
+from admire_bridge.jit import vector_kernel
+
+# Heights that differ by less than this part of the summit's are level.
+_LEVEL = 1e-6
+_BISECTIONS = 12
+X = dict(kind=0, flank=1.0)
+
+
+@dataclass(frozen=True)
+class Peak:
+    # The confidence interval, in marker indices.
+    start: int
+    stop: int
+    # In bases.
+    summit: int
+    stability: float
+
+
+def resampling_weights(n_patients: int, resamples: int, seed: int) -> NDArray[np.float64]:
+    """Patients x resamples: how often each is drawn."""
+    draws = np.random.default_rng(seed).multinomial(
+        n_patients, np.full(n_patients, 1 / n_patients), resamples
+    )
+    return np.ascontiguousarray(draws.T, np.float64)
+
+
+@dataclass(frozen=True)
+class PeakFinder:
+    markers: Markers
+    events: list[Event]
+    # Each scale, and the width in bases that it demands of an event.
+    scales: list[tuple[Scale, float]]
+    weights: NDArray[np.float64]
+    confidence: float
+    # The E-value up to which a focal event is reported.
+    level: float
+
+    def peak(self, event: Event) -> Peak:
+        start, stop = self._surroundings(event)
+        observed = event.sign * (event.fit.search.aggregate[start:stop] - event.fit.null.mean)
+        resampled = self._resampled_heights(event, start, stop)
+        inside = slice(event.start - start, event.stop - start)
+        top = observed[inside].max()
+        tie = _LEVEL * abs(top)
+        plateaus = stretches(observed[inside] >= top - tie, inside.start)
+        first, last = plateaus[np.diff(plateaus).argmax()]
+        positions = self.markers.positions[start:stop]
+        summit = int(positions[first] + positions[last - 1]) // 2
+
+        highest = resampled.max(axis=1)
+        if X["kind"] == 0:
+            drop = np.quantile(highest - resampled[:, first], self.confidence)
+            near = np.flatnonzero(observed >= top - drop - tie)
+            low, high = near[0], near[-1] + 1
+        else:
+            at = resampled >= highest[:, None] - tie
+            lo = at.argmax(1)
+            hi = at.shape[1] - at[:, ::-1].argmax(1)
+            q = (1 - self.confidence) / 2
+            low = min(first, int(np.quantile(lo, q, method="lower")))
+            high = max(last, int(np.quantile(hi, 1 - q, method="higher")))
+        stability = self._found_again(event, resampled, start).mean()
+        return Peak(start + low, start + high, summit, float(stability))
+
+    def _surroundings(self, event: Event) -> tuple[int, int]:
+        """The event and as much again on each side, but not past the valley before a neighbour."""
+        low, high = self.markers.by_chromosome[self.markers.chromosome_of(event.start)]
+        rivals = [other for other in self.events if other.sign == event.sign]
+        left = max([low, *(other.stop for other in rivals if other.stop <= event.start)])
+        right = min([high, *(other.start for other in rivals if other.start >= event.stop)])
+        heights = event.fit.search.aggregate
+        if low < left < event.start:
+            left += (event.sign * heights[left : event.start]).argmin()
+        if event.stop < right < high:
+            right -= (event.sign * heights[event.stop : right])[::-1].argmin()
+        flank = int(event.n_markers * X["flank"])
+        return max(left, event.start - flank), min(right, event.stop + flank)
+
+    def _resampled_heights(self, event: Event, start: int, stop: int) -> NDArray[np.float64]:
+        """Resamples x markers: the aggregate above each resample's own mean on the background."""
+        profiles = event.fit.search.profiles
+        backgrounds = np.divide(*observed_totals(*profiles, event.fit.background))
+        there = restricted(profiles, intervals([start, stop]))
+        steps = _weighted_steps(*there, backgrounds, self.weights)
+        return np.ascontiguousarray(event.sign * np.cumsum(steps, axis=0).T)
+
+    def _found_again(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
+        """Whether each resample passes the cohort's thresholds within the event, on the finest
+        scale or on the one where the event is strongest."""
+        found = np.zeros(len(resampled), bool)
+        for scale, least_width in self.scales:
+            points = scale.points(event.start, event.stop)
+            if (least_width and scale.width != event.scale) or points.start == points.stop:
+                continue
+            heights = smooth_at(self.markers, scale, points, resampled, start)
+            passed = heights >= self._thresholds(event, scale, points, heights.max())
+            if not least_width:
+                found |= passed.any(axis=1)
+                continue
+            positions = scale.positions[points]
+            # Borders are trimmed after the test, so an event can be narrower than it demanded.
+            least_width = min(least_width, float(positions[-1] - positions[0]))
+            for resample in np.flatnonzero(~found):
+                levels = np.where(passed[resample], 0.0, np.inf)
+                found[resample] = resolvable(levels, positions, least_width).min() == 0
+        return found
+
+    def _thresholds(self, event: Event, scale: Scale, points: slice, top: float) -> NDArray:
+        """The least height at which each grid point is reported; `top` or more if none is."""
+        null, log_level = event.fit.null, math.log(self.level) + event.fit.log_share
+        step = 1.01 * abs(top) / 2
+        heights = np.full(points.stop - points.start, step)
+        for _ in range(_BISECTIONS):
+            step /= 2
+            log_e = null.log_expected(scale, points, null.mean + event.sign * heights, event.sign)
+            heights += np.where(log_e <= log_level, -step, step)
+        return heights
+
+
+@vector_kernel
+def _weighted_steps(
+    values: NDArray,
+    offsets: NDArray,
+    stops: NDArray,
+    stop_offsets: NDArray,
+    backgrounds: NDArray,
+    weights: NDArray,
+) -> NDArray:
+    """Markers x resamples: the change of the weighted aggregate from the marker before."""
+    steps = np.zeros((stops[-1], weights.shape[1]))
+    for sample in range(len(stop_offsets)):
+        marker, before = 0, backgrounds[sample]
+        for run in range(offsets[sample + 1] - offsets[sample]):
+            value = values[offsets[sample] + run]
+            into, drawn, change = steps[marker], weights[sample], value - before
+            for resample in range(len(into)):
+                into[resample] += drawn[resample] * change
+            marker, before = stops[stop_offsets[sample] + run], value
+    return steps
