@@ -8,7 +8,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.borders import grown_to_half_height, prominent_peaks, without_overshoot
+from admire_bridge.cnv.borders import (
+    grown_to_half_height,
+    prominent_peaks,
+    widened,
+    without_overshoot,
+)
 from admire_bridge.cnv.event import Event, Fit
 from admire_bridge.cnv.evidence import Evidence, gather_evidence
 from admire_bridge.cnv.intervals import Intervals, clipped, intervals, size, stretches
@@ -207,6 +212,8 @@ class Detector:
         own, sign = slice(evidence.start, evidence.start + len(evidence.log_e)), evidence.sign
         heights = sign * (region.search.aggregate[own] - fit.null.mean)
         positions = self.markers.positions[own]
+        if self.method.own_borders:
+            extents = widened(extents, evidence.log_e)
         if self.method.joins_fragments:
             extents = grown_to_half_height(extents, evidence.log_e, heights)
         for first, last in extents.tolist():

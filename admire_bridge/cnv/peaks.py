@@ -17,7 +17,6 @@ from admire_bridge.jit import vector_kernel
 # Heights that differ by less than this part of the summit's are level.
 _LEVEL = 1e-6
 _BISECTIONS = 12
-X = dict(kind=0, flank=1.0)
 
 
 @dataclass(frozen=True)
@@ -61,20 +60,12 @@ class PeakFinder:
         positions = self.markers.positions[start:stop]
         summit = int(positions[first] + positions[last - 1]) // 2
 
-        highest = resampled.max(axis=1)
-        if X["kind"] == 0:
-            drop = np.quantile(highest - resampled[:, first], self.confidence)
-            near = np.flatnonzero(observed >= top - drop - tie)
-            low, high = near[0], near[-1] + 1
-        else:
-            at = resampled >= highest[:, None] - tie
-            lo = at.argmax(1)
-            hi = at.shape[1] - at[:, ::-1].argmax(1)
-            q = (1 - self.confidence) / 2
-            low = min(first, int(np.quantile(lo, q, method="lower")))
-            high = max(last, int(np.quantile(hi, 1 - q, method="higher")))
+        # In a resample the summit is the true target. How far it then falls short of the top tells
+        # how far below the summit the cohort's own target can lie.
+        shortfall = resampled.max(axis=1) - resampled[:, first]
+        near = np.flatnonzero(observed >= top - np.quantile(shortfall, self.confidence) - tie)
         stability = self._found_again(event, resampled, start).mean()
-        return Peak(start + low, start + high, summit, float(stability))
+        return Peak(start + near[0], start + near[-1] + 1, summit, float(stability))
 
     def _surroundings(self, event: Event) -> tuple[int, int]:
         """The event and as much again on each side, but not past the valley before a neighbour."""
@@ -87,8 +78,7 @@ class PeakFinder:
             left += (event.sign * heights[left : event.start]).argmin()
         if event.stop < right < high:
             right -= (event.sign * heights[event.stop : right])[::-1].argmin()
-        flank = int(event.n_markers * X["flank"])
-        return max(left, event.start - flank), min(right, event.stop + flank)
+        return max(left, event.start - event.n_markers), min(right, event.stop + event.n_markers)
 
     def _resampled_heights(self, event: Event, start: int, stop: int) -> NDArray[np.float64]:
         """Resamples x markers: the aggregate above each resample's own mean on the background."""
