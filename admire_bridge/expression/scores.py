@@ -17,6 +17,7 @@ from admire_bridge.jit import kernel
 
 TILE_GENES = 1024  # so that a tile's products stay in the cache
 ROUNDING = 1e-12  # relative size of what is only rounding error
+LEAST_NOISE_LEFT = 0.01
 CORRELATIONS = ("pearson", "spearman")
 
 
@@ -54,9 +55,14 @@ class LinearScorer:
     def __call__(self, orders: np.ndarray) -> np.ndarray:
         rows = model_rows(self.design, orders)
         scores = np.empty((len(orders), sum(len(tile.genes) for tile in self.tiles)))
-        start = 0
+        start, lost = 0, _noise_lost(self.design, rows)
         for tile in self.tiles:
             xy, xx, yy = _fit(self.design, tile, rows)
+            if len(rows) > 1:
+                # A gene with gaps loses as much out of fewer samples.
+                freedom = self.design.degrees_of_freedom if tile.present is None else tile.freedom
+                left = np.maximum(1 - lost / (freedom + len(rows)), LEAST_NOISE_LEFT)
+                xy, yy = xy / np.sqrt(left), yy / left
             standardise(xy, xx, yy, tile.freedom, _FORMULA[self.score], self.s0, scores, start)
             start += len(tile.genes)
         return scores
@@ -75,6 +81,18 @@ class LinearScorer:
 def model_rows(design: Design, orders: np.ndarray) -> np.ndarray:
     """The permuted model: (covariates, then the contrast) x permutations x samples."""
     return np.vstack([design.nuisance_basis, design.contrast]).take(orders, axis=1)
+
+
+def _noise_lost(design: Design, rows: np.ndarray) -> np.ndarray:
+    """How many samples' worth of noise each order takes from the residuals; 0 as observed.
+
+    The covariates are taken out twice, as observed and as permuted, and each time some noise goes
+    with them. t and the correlations do not mind, but z and fc would get too narrow a null unless
+    the residuals are scaled back up.
+    """
+    covariates, once = len(design.nuisance_basis), design.degrees_of_freedom + 1
+    overlap = np.square(rows[:-1] @ design.nuisance_basis.T).sum(axis=(0, 2))
+    return ((covariates - overlap) / once * (once + covariates))[:, np.newaxis]
 
 
 def residual_tiles(chunks: Iterable[np.ndarray], design: Design) -> list[Tile]:

@@ -22,6 +22,10 @@ def freedman_lane(y, design, order, score):
     seen = ~np.isnan(y)
     reduced = np.column_stack([np.eye(design.blocks.max() + 1)[design.blocks], design.nuisance])
     y = residuals(reduced[order][seen], residuals(reduced[seen], y[seen]))
+    once = residuals(reduced, np.eye(len(order)))
+    lost = 1 - np.trace(residuals(reduced[order], once)) / np.trace(once)
+    blocks = design.blocks.max() + 1
+    y /= np.sqrt(1 - lost * (len(order) - blocks) / (seen.sum() - len(set(design.blocks[seen]))))
     x = residuals(reduced[order][seen], design.variable[order][seen])
     slope = x @ y / (x @ x)
     freedom = seen.sum() - np.linalg.matrix_rank(reduced[seen]) - 1
@@ -100,6 +104,15 @@ def test_spearman_reports_slopes_of_the_values(data, run):
 
 def test_z_with_s0_of_0_is_t(run):
     assert run(s0=0).genes.equals(run(score="t").genes)
+
+
+@pytest.mark.parametrize("score", ["z", "t", "fc"])
+@pytest.mark.parametrize("missing", [0, 0.05])
+def test_many_covariates_do_not_narrow_the_null(score, missing, run):
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random((3000, 30)) < missing, np.nan, rng.normal(size=(3000, 30)))
+    genes = run(values, [0, 1] * 15, adjust=rng.normal(size=(30, 10)), score=score).genes
+    assert (genes["p_value"] <= 0.1).mean() == pytest.approx(0.1, abs=0.017)
 
 
 def test_adjusting_makes_confounded_null_genes_uniform(run):
