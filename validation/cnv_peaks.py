@@ -68,24 +68,41 @@ def coverage(seed, designs=DESIGNS):
     return rows
 
 
+def found_again(events, again):
+    pairs = events.merge(again, on=["chrom", "direction"], suffixes=("", "_again"))
+    pairs = pairs.query("start <= end_again and start_again <= end")
+    # A broad event that covers a focal one does not count as finding it again.
+    ratio = pairs.eval("(end_again - start_again) / (end - start)")
+    alike = pairs["extent"].eq(pairs["extent_again"]) | ratio.between(1 / 3, 3)
+    return events["event"].isin(pairs.loc[alike, "event"])
+
+
 def leave_one_out():
     """For each ACC sample, the share of the events with q < 0.01 that are found without it."""
     segments = read_segments("acc")
     strong = events_of(segments).query("q_value < 0.01")
-    shares = {}
-    for sample in segments["sample"].unique():
-        events = events_of(segments[segments["sample"] != sample])
-        pairs = strong.merge(events, on=["chrom", "direction"], suffixes=("", "_again"))
-        pairs = pairs.query("start <= end_again and start_again <= end")
-        # A broad event that covers a focal one does not count as finding it again.
-        ratio = pairs.eval("(end_again - start_again) / (end - start)")
-        alike = pairs["extent"].eq(pairs["extent_again"]) | ratio.between(1 / 3, 3)
-        shares[sample] = pairs.loc[alike, "event"].nunique() / len(strong)
+    shares = {
+        sample: found_again(strong, events_of(segments[segments["sample"] != sample])).mean()
+        for sample in segments["sample"].unique()
+    }
     return len(strong), pd.Series(shares)
 
 
+def stability_against_reruns(repeats):
+    """Stability keeps the cohort's thresholds; here each resample of ACC is analysed afresh."""
+    segments = read_segments("acc")
+    result = result_of(segments)
+    focal = result.to_frame().merge(result.tables["peaks.tsv"][["event", "stability"]])
+    profiles = [own for _, own in segments.groupby("sample")]
+    found = []
+    for draw in np.random.default_rng(0).integers(len(profiles), size=(repeats, len(profiles))):
+        cohort = pd.concat(profiles[k].assign(sample=f"s{i}") for i, k in enumerate(draw))
+        found.append(found_again(focal, events_of(cohort, merge_replicates=False)))
+    return focal[["stability"]].assign(reruns=np.mean(found, axis=0))
+
+
 def main():
-    given = arguments(__doc__, 100, ["coverage", "leave-one-out"])
+    given = arguments(__doc__, 100, ["coverage", "leave-one-out", "stability"])
     if "coverage" in given.parts:
         runs = repeated(coverage, "peaks", given)
         summary = {"peaks": ("held", "size"), "held": ("held", "mean"), "mb": ("mb", "median")}
@@ -95,6 +112,11 @@ def main():
         n_strong, shares = leave_one_out()
         show(f"Share kept of ACC's {n_strong} events with q < 0.01", shares.describe())
         print(f"Samples whose loss keeps under 95%: {(shares < 0.95).sum()}")
+    if "stability" in given.parts:
+        both = stability_against_reruns(given.repeats)
+        show("Stability of ACC's focal events", both.describe())
+        difference = (both["stability"] - both["reruns"]).abs().mean()
+        print(f"Correlation {both.corr().iloc[0, 1]:.2f}; mean difference {difference:.2f}")
 
 
 if __name__ == "__main__":

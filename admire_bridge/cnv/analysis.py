@@ -14,7 +14,7 @@ from admire_bridge.cnv.event import Event
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.peaks import Peak, PeakFinder, resampling_weights
+from admire_bridge.cnv.peaks import Peak, PeakFinder
 from admire_bridge.parallel import thread_map
 from admire_bridge.progress import tracked
 
@@ -60,7 +60,7 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
     carriers = Carriers(cohort)
 
     def is_carried(event: Event) -> bool:
-        return carriers.n_patients(event) >= options.min_patients
+        return len(carriers.patients(event)) >= options.min_patients
 
     with thread_map(options.threads) as mapper:
         method = method_for(cohort, options, mapper)
@@ -71,7 +71,7 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
         else:
             events = detector.events(np.full(n_families, options.fwer))
         events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
-        peaks = _find_peaks(events, detector, len(cohort.patient_names))
+        peaks = _find_peaks(events, detector, carriers)
 
     table = _describe(events, carriers)
     families = np.array([detector.family_of(event) for event in events])
@@ -82,7 +82,7 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
     return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes)
 
 
-def _find_peaks(events: list[Event], detector: Detector, n_patients: int) -> dict[int, Peak]:
+def _find_peaks(events: list[Event], detector: Detector, carriers: Carriers) -> dict[int, Peak]:
     """The peak of each focal event, by the event's place in the list."""
     options = detector.options
     focal = [row for row, event in enumerate(events) if not event.broad]
@@ -90,10 +90,7 @@ def _find_peaks(events: list[Event], detector: Detector, n_patients: int) -> dic
         return {}
     families = [detector.family_of(event) for event in events]
     level = options.fwer or options.fdr * families.count(families[focal[0]])
-    weights = resampling_weights(n_patients, options.resamples, options.seed)
-    finder = PeakFinder(
-        detector.markers, events, detector.scales(), weights, options.confidence, level
-    )
+    finder = PeakFinder(events, carriers, detector.scales(), level, options)
     peaks = detector.mapper(finder.peak, [events[row] for row in focal])
     return dict(zip(focal, tracked(peaks, "Peaks", len(focal)), strict=True))
 
@@ -129,7 +126,7 @@ def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
                 "parent": names[event.parent],
                 "e_value": max(np.exp(event.log_e), LEAST_E_VALUE),
                 "n_samples": len(carried),
-                "n_patients": carriers.n_patients(event),
+                "n_patients": len(carriers.patients(event)),
                 "extent": "broad" if event.broad else "focal",
                 "scale": round(event.scale),
                 "amplitude": round(carried.mean(), 4) if len(carried) else np.nan,

@@ -34,8 +34,8 @@ class Carriers:
     def of(self, event: Event) -> NDArray[np.bool_]:
         return event.sign * self.amplitudes(event) > CARRIER_LOG2
 
-    def n_patients(self, event: Event) -> int:
-        return int(np.count_nonzero(np.bincount(self.cohort.patients[self.of(event)])))
+    def patients(self, event: Event) -> NDArray[np.int64]:
+        return np.flatnonzero(np.bincount(self.cohort.patients[self.of(event)]))
 
     def _total(self, within: Intervals) -> NDArray:
         key = within.tobytes()

@@ -17,7 +17,7 @@ VALUES = "cohort/values.parquet"
 
 def cohort_to_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     markers, profiles = cohort.markers, cohort.profiles
-    values = {"value": profiles.values}
+    values: dict[str, np.ndarray] = {"value": profiles.values}
     if not profiles.is_matrix:
         values["stop"] = profiles.stops
     patients = [cohort.patient_names[patient] for patient in cohort.patients]

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.aggregate import observed_totals, restricted
+from admire_bridge.cnv.carriers import Carriers
 from admire_bridge.cnv.event import Event
 from admire_bridge.cnv.evidence import resolvable
 from admire_bridge.cnv.intervals import intervals, stretches
-from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.scale_space import Scale, smooth_at
 from admire_bridge.jit import vector_kernel
 
@@ -29,24 +30,24 @@ class Peak:
     stability: float
 
 
-def resampling_weights(n_patients: int, resamples: int, seed: int) -> NDArray[np.float64]:
-    """Patients x resamples: how often each is drawn."""
-    draws = np.random.default_rng(seed).multinomial(
-        n_patients, np.full(n_patients, 1 / n_patients), resamples
-    )
-    return np.ascontiguousarray(draws.T, np.float64)
-
-
-@dataclass(frozen=True)
 class PeakFinder:
-    markers: Markers
-    events: list[Event]
-    # Each scale, and the width in bases that it demands of an event.
-    scales: list[tuple[Scale, float]]
-    weights: NDArray[np.float64]
-    confidence: float
-    # The E-value up to which a focal event is reported.
-    level: float
+    def __init__(
+        self,
+        events: list[Event],
+        carriers: Carriers,
+        scales: list[tuple[Scale, float]],
+        level: float,
+        options: CnvOptions,
+    ) -> None:
+        """Each scale comes with the width that it demands of an event. `level` is the E-value up
+        to which a focal event is reported."""
+        self.events, self.carriers, self.scales = events, carriers, scales
+        self.level, self.options, self.markers = level, options, carriers.cohort.markers
+        n = len(carriers.cohort.patient_names)
+        rng = np.random.default_rng(options.seed)
+        draws = rng.multinomial(n, np.full(n, 1 / n), options.resamples)
+        # Patients x resamples: how often each is drawn.
+        self.weights = np.ascontiguousarray(draws.T, np.float64)
 
     def peak(self, event: Event) -> Peak:
         start, stop = self._surroundings(event)
@@ -63,9 +64,12 @@ class PeakFinder:
         # In a resample the summit is the true target. How far it then falls short of the top tells
         # how far below the summit the cohort's own target can lie.
         shortfall = resampled.max(axis=1) - resampled[:, first]
-        near = np.flatnonzero(observed >= top - np.quantile(shortfall, self.confidence) - tie)
-        stability = self._found_again(event, resampled, start).mean()
-        return Peak(start + near[0], start + near[-1] + 1, summit, float(stability))
+        near = np.flatnonzero(
+            observed >= top - np.quantile(shortfall, self.options.confidence) - tie
+        )
+        drawn = np.count_nonzero(self.weights[self.carriers.patients(event)], axis=0)
+        found = self._passes(event, resampled, start) & (drawn >= self.options.min_patients)
+        return Peak(start + near[0], start + near[-1] + 1, summit, float(found.mean()))
 
     def _surroundings(self, event: Event) -> tuple[int, int]:
         """The event and as much again on each side, but not past the valley before a neighbour."""
@@ -88,7 +92,7 @@ class PeakFinder:
         steps = _weighted_steps(*there, backgrounds, self.weights)
         return np.ascontiguousarray(event.sign * np.cumsum(steps, axis=0).T)
 
-    def _found_again(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
+    def _passes(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
         """Whether each resample passes the cohort's thresholds within the event, on the finest
         scale or on the one where the event is strongest."""
         found = np.zeros(len(resampled), bool)
