@@ -21,7 +21,7 @@ _ROMAN = [
 
 def bare_name(label: str) -> str:
     """The one name of chr1, Chr1, 01 and 1.0."""
-    name = _PREFIX.sub("", unicodedata.normalize("NFKC", label))
+    name = _PREFIX.sub("", unicodedata.normalize("NFKC", label)).rstrip(".")
     if accession := _HUMAN_ACCESSION.fullmatch(name):
         name = accession[1]
     if _NUMBER.fullmatch(name) and (number := float(name.replace(",", "."))).is_integer():

@@ -15,8 +15,9 @@ def patient_of(sample: str) -> str | None:
 
 
 def is_tcga_normal(sample: str) -> bool:
-    barcode = _TCGA.match(sample)
-    return bool(barcode and barcode[2] and int(barcode[2]) in _TCGA_NORMAL_TYPES)
+    """A name that joins a tumour's barcode to its normal's stands for the tumour."""
+    types = [kind for _, kind in _TCGA.findall(sample)] if _TCGA.match(sample) else [""]
+    return all(kind and int(kind) in _TCGA_NORMAL_TYPES for kind in types)
 
 
 def tcga_sample_of(sample: str) -> str | None:

@@ -13,6 +13,7 @@ from admire_bridge.errors import InputError
 from admire_bridge.genome.arrays import how_many
 from admire_bridge.io.callers import Caller
 from admire_bridge.io.coordinates import read_chromosomes, read_positions
+from admire_bridge.io.layout import column_key
 from admire_bridge.io.limits import refuse_past_limit
 from admire_bridge.io.recognition import Columns, columns_of
 from admire_bridge.io.sources import Source, split_name
@@ -83,8 +84,6 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
     rows = {name: column[kept] for name, column in rows.items()}
     rows["start"], rows["end"] = (np.maximum(x[kept], 1).astype(np.int64) for x in (start, end))
     title = " + ".join(table.title(column) for column in columns.values)
-    if source.table.header is None:
-        title = f"column {columns.values[0] + 1}"
     gaps = _gaps(table, options.gaps, caller, sample, len(samples))
     reading = Reading(caller.name, title, scale, base)
     return Part(table.name, reading, samples, named_after, gaps, labels, rows)
@@ -190,7 +189,7 @@ def _ploidy_between_calls(
     autosomal = np.array([label[-1:].isdigit() for label in labels], bool)[chrom]
 
     def called(*words: str) -> NDArray:
-        is_call = np.array([call.casefold() in words for call in calls], bool)[codes]
+        is_call = np.array([column_key(call) in words for call in calls], bool)[codes]
         return copies[is_call & autosomal & np.isfinite(copies)]
 
     neutral = called("neutral", "normal")

@@ -1,6 +1,8 @@
 """What the cells of a table say: numbers in any national style, and missing values."""
 
 import re
+from collections.abc import Sequence
+from itertools import islice
 from typing import TypeAlias
 
 import pyarrow as pa
@@ -32,6 +34,16 @@ def decimal_mark(cells: Cells) -> str | None:
         millions = rf"^[-+]?\d{{1,3}}([{other}]\d{{3}}){{2,}}$"
         votes[mark] = _count(cells, fraction) - unproven + _count(cells, millions)
     return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+
+
+def decimal_mark_of_counts(rows: Sequence[Sequence[str]]) -> str | None:
+    """The mark that 1.740 beside 567 rules in: decimals would be 1.74, or else 567.000."""
+    for column in islice(zip(*rows, strict=False), 200):
+        if any(re.fullmatch(r"[1-9]\d{0,2}", cell) for cell in column):
+            for mark, other in _OTHER_MARK.items():
+                if any(re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d\d0", cell) for cell in column):
+                    return other
+    return None
 
 
 def has_ambiguous_comma(cells: Cells) -> Cells:

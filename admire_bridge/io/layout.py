@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ _MOST_CELLS_JUDGED = 200
 
 def column_key(name: object) -> str:
     """What is left of a column's name without its letter case and punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
 def separator_of(lines: Sequence[str], separators: str) -> str:
@@ -57,6 +58,8 @@ class Layout:
     # The rows above this one are titles. It is the header, or else the first row of data.
     first_row: int
     has_header: bool
+    # Whether a row of units stands below the header.
+    has_units: bool = False
 
 
 def find_layout(
@@ -74,16 +77,33 @@ def find_layout(
         if numeric and not _is_wordy(top[i], numeric):
             break
         above_data.append(i)
-    last = above_data[-1] if above_data else wide[0]
+    # A header of numbered samples looks like the first row of data.
+    last = above_data[-1] + 1 if above_data else wide[0]
     hits = [
-        names_among(row, known) if used_width(row) >= width - 1 or i == last else 0
+        names_among(row, known) if used_width(row) >= width - 1 or i in wide else 0
         for i, row in enumerate(top[: last + 1])
     ]
     if max(hits):
-        return Layout(hits.index(max(hits)), True)
-    if numeric and above_data:
-        return Layout(max(above_data, key=lambda i: len(set(top[i]) - {""})), True)
-    return Layout(wide[0], bool(header))
+        first = hits.index(max(hits))
+    elif numeric and above_data:
+        first = max(above_data, key=lambda i: len(set(top[i]) - {""}))
+    elif header:
+        first = wide[0]
+    else:
+        return Layout(wide[0], False)
+    return Layout(first, True, first + 2 < len(rows) and _are_units(rows[first + 1], numeric))
+
+
+def _are_units(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    """Whether a row has words above the numbers, and nothing else."""
+    filled = {column: cell.strip() for column, cell in enumerate(row) if cell.strip()}
+    are_words = not any(map(looks_numeric, filled.values())) and set(filled.values()) != {"NA"}
+    return (
+        are_words
+        and 0 not in filled
+        and min(filled, default=0) in numeric
+        and all(column in numeric for column in filled if column < _MOST_CELLS_JUDGED)
+    )
 
 
 def names_among(row: Sequence[str], known: Collection[str]) -> int:

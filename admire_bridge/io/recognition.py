@@ -55,6 +55,10 @@ def is_matrix(table: Table, options: ReadOptions, has_markers: bool) -> bool:
     if _value_names(table, caller) and table.width < 12:
         return False
     if table.find(*callers.END) is not None or options.end_column:
+        # A file without a column of samples can be one sample's segments; a DataFrame cannot.
+        is_frame = table.lines is None and all(map(table.is_numeric, range(3, table.width)))
+        if is_frame and table.width > 5 and table.find(*callers.SAMPLE) is None:
+            return options.sample_column is None
         return table.find("feature", "probe", "probe_id", "marker", "bin", "clone") is not None
     return table.find(*callers.POSITION, *callers.START) is not None or bool(options.start_column)
 
@@ -77,6 +81,12 @@ def columns_of(table: Table, options: ReadOptions) -> Columns:
             f"{table.name}: cannot tell which column is the {', the '.join(lacking)}. "
             f"{table.listing()} Name it with {', '.join(f'--{role}-column' for role in lacking)}; "
             "for a column of values for each sample, give --format matrix."
+        )
+    if table.is_implied and not all(table.is_numeric(c) for c in (start, end or start, *values)):
+        raise Unrecognised(
+            f"{table.name} has no header, and its columns are not GISTIC's (sample, chromosome, "
+            "start, end, markers, value). Add a header, or give each column's number with "
+            "--chrom-column and the like."
         )
     sample = chosen_column(table, options.sample_column, caller.sample)
     count = chosen_column(table, options.count_column, caller.count)
@@ -125,7 +135,7 @@ def _value_columns(
 def _with_implied_header(table: Table, options: ReadOptions) -> Table:
     names = list(ANY_TABLE.implied_header)
     if options.format == "freec" or (
-        table.width >= 5 and _FREEC_CALLS.issuperset(map(str.casefold, table.labels(4)[1]))
+        table.width >= 5 and _FREEC_CALLS.issuperset(map(column_key, table.labels(4)[1]))
     ):
         names = list(CALLER_NAMED["freec"].implied_header)
     elif options.chrom_column:
@@ -140,4 +150,4 @@ def _with_implied_header(table: Table, options: ReadOptions) -> Table:
             "six columns (sample, chromosome, start, end, markers, value), or give each column's "
             "number with --chrom-column and the like."
         )
-    return replace(table, header=(names + [""] * table.width)[: table.width])
+    return replace(table, header=(names + [""] * table.width)[: table.width], is_implied=True)

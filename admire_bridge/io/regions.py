@@ -37,6 +37,9 @@ def read_markers(source: Any, audit: Audit) -> MarkerList:
     table, base = _read(source, audit, "markers")
     if not len(table):
         raise InputError(f"{table.name} holds no markers.")
+    if table.width == 1 and not is_path(source):
+        # Bare positions lie on one chromosome.
+        table = Table(table.name, ["chrom", "pos"], [pa.repeat("1", len(table)), table.columns[0]])
     chrom = table.find(*callers.CHROM)
     start = table.find(*callers.POSITION, *callers.START)
     end = None if table.find(*callers.POSITION) is not None else table.find(*callers.END)
@@ -121,7 +124,9 @@ def _named_markers(
             f"{table.name} lists markers by name, but no markers have names. Give --markers, "
             "or regions (chromosome, start, end)."
         )
-    names = pc.unique(names_in(table, table.find("marker", "marker_name", "probe", "snp") or 0))
+    columns = [pc.unique(names_in(table, column)) for column in range(min(table.width, 3))]
+    known = markers.names
+    names = max(columns, key=lambda names: how_many(np.asarray(pc.is_in(known, names))))
     listed = np.asarray(pc.is_in(markers.names, names))
     if not listed.any():
         raise InputError(
@@ -145,7 +150,8 @@ def _read(source: Any, audit: Audit, role: str) -> tuple[Table, int]:
         and not is_path(source)
         and not isinstance(source, pd.DataFrame)
     ):
-        return replace(read_table(pd.DataFrame(list(source)), audit, role), header=None), 1
+        frame = pd.DataFrame(source if isinstance(source, np.ndarray) else list(source))
+        return replace(read_table(frame, audit, role), header=None), 1
     table = read_table(source, audit, role, known=_KNOWN, header=None)
     return table, 0 if is_bed(table) else 1
 

@@ -27,7 +27,7 @@ def settled_scale(values: NDArray, weights: NDArray, declared: str | None, where
     total = weights.sum()
     high, negative = weights[values > 0.5].sum() / total, weights[values < 0].sum() / total
     is_linear = high > 0.75 and (values < 0).mean() < 0.02
-    span = f"The values of {where} run from {values.min():g} to {values.max():g}"
+    span = f"The values in {where} run from {values.min():g} to {values.max():g}"
     if declared in ("ratio", "copies"):
         if negative <= 0.1:
             return declared
@@ -59,9 +59,10 @@ def as_log2(values: NDArray, scale: str, baseline: NDArray | float, audit: Audit
     """Log2 ratios; `baseline` is the ploidy for absolute copies."""
     if scale in ("log2", "log10"):
         return values * float(np.log2(10)) if scale == "log10" else values
-    ratios = values / baseline
+    with np.errstate(over="ignore"):
+        ratios = values / baseline
     _count_zeros(how_many(ratios < 2**DEEPEST_LOSS), audit)
-    return np.log2(np.maximum(ratios, 2**DEEPEST_LOSS))
+    return np.log2(np.clip(ratios, 2**DEEPEST_LOSS, 2.0**LARGEST_LOG_RATIO))
 
 
 def _count_zeros(n: int, audit: Audit) -> None:

@@ -89,7 +89,7 @@ def _folder(folder: Path, options: ReadOptions, audit: Audit) -> Iterator[Source
             if not is_matrix(source.table, options, has_markers=False):
                 columns_of(source.table, options)
             elif source.table.width <= 3:
-                continue  # markers
+                raise Unrecognised(f"{path.name} has positions, but no values.")
         except InputError as error:
             is_other_table = isinstance(error, Unrecognised) and source.table.find(*CHROM) is None
             if not is_other_table or source.table.header is None:

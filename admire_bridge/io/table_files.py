@@ -1,15 +1,13 @@
-"""From the bytes of a file, packed or not, text or spreadsheet, to columns of cells."""
+"""From the text of a file to columns of cells."""
 
-import bz2
 import csv
-import gzip
 import io
 import lzma
+import unicodedata
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +17,13 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, broken_rule
-from admire_bridge.io.cells import MISSING, Cells, decimal_mark, looks_numeric
+from admire_bridge.io.cells import (
+    MISSING,
+    Cells,
+    decimal_mark,
+    decimal_mark_of_counts,
+    looks_numeric,
+)
 from admire_bridge.io.layout import (
     COMMENT,
     find_layout,
@@ -29,14 +33,9 @@ from admire_bridge.io.layout import (
     split_line,
     used_width,
 )
-from admire_bridge.io.limits import LIMITS, refuse_past_limit
+from admire_bridge.io.limits import refuse_past_limit
+from admire_bridge.io.unpacking import utf8_of
 
-_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD_ROWS = 60
 # In a table with numbers only beyond these columns, those are parsed without a copy as text.
 _LABEL_COLUMNS = 8
@@ -58,73 +57,10 @@ def read_grid(
     path: Path, audit: Audit, known: Collection[str], header: bool | None, separators: str
 ) -> Grid:
     try:
-        return _parse(_utf8(path), path.name, audit, known, header, separators)
+        return _parse(utf8_of(path, audit), path.name, audit, known, header, separators)
     except (OSError, EOFError, zlib.error, lzma.LZMAError, csv.Error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}.") from error
-
-
-def _utf8(path: Path) -> bytes:
-    """The file as UTF-8 text with \\n or \\r\\n line ends."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
-    limit = "bytes in a file, unpacked"
-    refuse_past_limit(path.stat().st_size, limit, path.name)
-    data = path.read_bytes()
-    for magic, unpacker in _UNPACKERS.items():
-        if data.startswith(magic):
-            with unpacker(io.BytesIO(data)) as stream:
-                unpacked = io.BytesIO()
-                while unpacked.tell() <= LIMITS[limit] and unpacked.write(
-                    stream.read(_BLOCK_BYTES)
-                ):
-                    pass
-            refuse_past_limit(unpacked.tell(), limit, path.name)
-            data = unpacked.getvalue()
-            break
-    if data.startswith(_WORKBOOKS):
-        return _sheet_as_text(data, path.name)
-    if not data.isascii() or b"\0" in data[:4]:
-        from charset_normalizer import from_bytes
-
-        decoded = from_bytes(data, threshold=0.5).best()
-        if decoded is None:
-            raise InputError(f"{path.name} is not text. Save it as TSV, CSV or xlsx.")
-        data = str(decoded).removeprefix("\ufeff").encode(errors="replace")
-    if b"\0" in data:
-        line = data.count(b"\n", 0, data.index(b"\0")) + 1
-        raise InputError(f"{path.name} has a NUL byte in line {line}. Save it as TSV, CSV or xlsx.")
-    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data
-
-
-def _sheet_as_text(data: bytes, name: str) -> bytes:
-    """The sheet of a workbook that holds a table, with tabs between its cells."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
-    except CalamineError as error:
-        raise InputError(f"{name} is not a workbook ({error}). Unpack a zip first.") from error
-    filled = [sheet for sheet in sheets if sheet.height]
-    filled = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled[:1]
-    if len(filled) > 1:
-        titles = ", ".join(sheet.name for sheet in filled)
-        raise InputError(f"{name} has several sheets with tables ({titles}). Save one by itself.")
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [
-            repr(cell).removesuffix(".0")
-            if isinstance(cell, float)
-            else " ".join(str(cell).splitlines())
-            for cell in row
-        ]
-        for sheet in filled
-        for row in sheet.to_python()
-    )
-    return text.getvalue().encode()
 
 
 def _lines(data: bytes, start: int = 0, number: int = 1) -> Iterator[tuple[int, int, str]]:
@@ -158,7 +94,7 @@ def _parse(
     refuse_past_limit(max(text.count(separator) for *_, text in head), "columns in a table", name)
     rows = [split_line(text, separator) for *_, text in head]
     layout = find_layout(rows, known, header)
-    first_data = layout.first_row + layout.has_header
+    first_data = layout.first_row + layout.has_header + layout.has_units
     names = rows[layout.first_row] if layout.has_header else None
     above = [line for line in sorted(comments + head) if line < head[layout.first_row]]
     if above and is_comment(above[-1][2]) and header is not False:
@@ -169,15 +105,18 @@ def _parse(
             names, first_data = commented, layout.first_row
             above.pop()
     titles = [f"{name} line {number}" for number, _, text in above if not is_comment(text)]
-    audit.count("title_lines", len(titles), "title lines skipped", titles)
+    titles += [f"{name} line {head[first_data - 1][0]}"] * layout.has_units
+    audit.count("title_lines", len(titles), "lines of titles or units skipped", titles)
     body = rows[first_data:]
     last_is_filled = any(row[-1].strip() for row in body)
     if names and last_is_filled and all(len(row) == len(names) + 1 for row in body[-5:]):
         names = ["", *names]  # R writes no name above its row names
     number, start = head[first_data][:2] if body else (0, len(data))
     sample = pa.array([cell.strip() for row in body for cell in row[:200]], pa.string())
-    decimal = decimal_mark(sample) or (
-        "," if separator == ";" and b"." not in data[start:] else None
+    decimal = (
+        decimal_mark(sample)
+        or decimal_mark_of_counts(body)
+        or ("," if separator == ";" and b"." not in data[start:] else None)
     )
     width = max(len(names or []), *map(len, body[-1:]), 1)
     columns = _even_columns(data, start, separator, width, body, decimal)
@@ -186,7 +125,9 @@ def _parse(
     else:
         lines = np.arange(number, number + len(columns[0]))
     if names is not None:
-        names = [cell.strip() for cell in names] + [""] * (len(columns) - len(names))
+        names = [unicodedata.normalize("NFC", cell.strip()) for cell in names] + [""] * (
+            len(columns) - len(names)
+        )
     grid = Grid(names, columns, lines, [text for *_, text in above], decimal)
     _drop_idle_rows(grid, name, audit)
     _drop_idle_columns(grid)
@@ -197,7 +138,7 @@ def _even_columns(
     data: bytes, start: int, separator: str, width: int, head: list[list[str]], decimal: str | None
 ) -> list[Cells] | None:
     """The columns of a table whose rows are all as long, at speed; None for any other."""
-    if separator == " " or start == len(data):
+    if start == len(data):
         return None
     names = [str(column) for column in range(width)]
     as_text = dict.fromkeys(names, pa.string())
@@ -241,6 +182,8 @@ def _ragged_columns(
     for line, _, text in _lines(data, start, number):
         lines.append(line)
         rows.append([text] if is_comment(text) else split_line(text, separator))
+    if lines:
+        audit.count("empty_rows", lines[-1] - number + 1 - len(lines), "empty rows skipped")
     used = [used_width(row) for row in rows]
     width = len(header) if header else max(used)
     if long := [f"line {line}" for line, n in zip(lines, used, strict=True) if n > width]:
@@ -266,7 +209,7 @@ def _ragged_columns(
 
 
 def _drop_idle_rows(grid: Grid, name: str, audit: Audit) -> None:
-    """Drop empty rows, comments, and the header where files were pasted together."""
+    """Drop empty rows, comments, totals, and the header where files were pasted together."""
     first = pc.utf8_trim_whitespace(grid.columns[0])
 
     def rows_reading(cells: list[str]) -> NDArray[np.int64]:
@@ -288,6 +231,10 @@ def _drop_idle_rows(grid: Grid, name: str, audit: Audit) -> None:
         "empty_rows": rows_reading([""] * len(grid.columns)),
     }
     keep = np.ones(len(first), bool)
+    keep[idle["empty_rows"]] = False
+    last = np.flatnonzero(keep)[-1:]
+    is_total = pc.match_substring_regex(first.take(last), r"(?i)^(grand )?totals?:?$")
+    idle["rows_of_totals"] = last[np.asarray(is_total, bool)]
     for kind, rows in idle.items():
         keep[rows] = False
         places = (f"{name} line {line}" for line in grid.lines[rows])

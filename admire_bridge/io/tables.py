@@ -45,6 +45,8 @@ class Table:
     # The comments and titles above the table.
     preamble: list[str] = field(default_factory=list)
     decimal: str | None = "."
+    # Whether the header is one that the format implies, and the user never saw.
+    is_implied: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -78,12 +80,13 @@ class Table:
 
     def listing(self) -> str:
         """A sentence on the columns that there are, for messages."""
-        if self.header is None:
+        if self.header is None or self.is_implied:
             return f"It has {self.width} columns and no header."
         return f"Its columns are: {', '.join(self.header[:30])}{', ...' * (self.width > 30)}."
 
     def title(self, column: int) -> str:
-        return (self.header and self.header[column]) or f"column {column + 1}"
+        name = self.header[column] if self.header and not self.is_implied else ""
+        return name or f"column {column + 1}"
 
     def labels(self, column: int) -> tuple[NDArray[np.int32], list[str]]:
         """A code for each row, and the text of each code; an empty cell is ""."""

@@ -10,6 +10,7 @@ from admire_bridge.cnv.prepare.tracks import Tracks
 from admire_bridge.errors import InputError, broken_rule
 from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import Chromosomes
+from admire_bridge.io.layout import column_key
 from admire_bridge.io.selection import SEX_COLUMNS, Annotations
 
 _SEX_NAMED = (
@@ -19,13 +20,12 @@ _SEX_NAMED = (
         (
             "u",
             "unknown",
-            "?",
+            "",
             "other",
             "none",
-            "-",
             "na",
-            "not reported",
-            "not available",
+            "notreported",
+            "notavailable",
             "unspecified",
         ),
         "",
@@ -43,7 +43,7 @@ def read_sexes(
 ) -> NDArray[np.str_]:
     """For each sample "female", "male", or "" if unknown."""
     column = annotations.column(given, SEX_COLUMNS, "sex")
-    words = [(word or "?").casefold().strip("[].") for word in annotations.text(column, samples)]
+    words = [column_key(word or "") for word in annotations.text(column, samples)]
     if odd := sorted(set(words) - _SEX_NAMED.keys()):
         rule = f"The sample sheet's {column} must be female, male, F, M, XX, XY or NA"
         raise InputError(

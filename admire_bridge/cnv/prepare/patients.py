@@ -25,7 +25,7 @@ def assign_patients(
     listed = annotations.text(column, samples)
     named = [name or patient_of(sample) for name, sample in zip(listed, samples, strict=True)]
     first: dict[str, int] = {}
-    leader = [first.setdefault(name, s) if name else s for s, name in enumerate(named)]
+    leader = [first.setdefault(name.casefold(), s) if name else s for s, name in enumerate(named)]
     further = [samples[s] for s, own in enumerate(leader) if own != s]
     audit.count(
         "same_patient", len(further), "samples counted with another of their patient", further

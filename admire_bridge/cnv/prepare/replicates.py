@@ -26,7 +26,7 @@ _SHARED_NOISE = 0.7
 _NOISE_PROBES = 1024
 _SCREENING_PROBES = 128
 _BLOCK = 512
-# With this share of a cohort known to be replicated, its featureless samples are taken to be too.
+# With this share of a cohort known to be replicated, the other samples need less proof.
 _MOSTLY_REPLICATED = 0.3
 
 
@@ -78,7 +78,7 @@ class _Fingerprints:
         return self.segments.value[self.of(sample)]
 
     def candidates(self) -> Pairs:
-        """For each sample, the later ones with which it shares most of its rare segments."""
+        """Pairs of samples that share a good part of their rare segments."""
         # Whole segments are rare even where a panel leaves few places for breakpoints.
         key = self.start * 1_000_003 + self.end
         order = np.argsort(key)
@@ -145,8 +145,8 @@ class _Fingerprints:
             one = left.pop()
             differences = values[left] - values[one]
             differences -= np.median(differences, axis=1, keepdims=True)
-            distance = np.abs(differences).max(axis=1)
-            if distance.min() < 2 * _SAME_VALUES:
+            distance = np.sqrt((differences**2).mean(axis=1))
+            if distance.min() < 1.5 * _SAME_VALUES:
                 pairs.add((samples[left.pop(int(distance.argmin()))], samples[one]))
         return pairs
 
@@ -175,17 +175,23 @@ def _sharing_noise(values: NDArray) -> Pairs:
     threshold = max(_SHARED_NOISE, np.tanh(np.sqrt(2 * np.log(500 * n**2) / (width - 3))))
     unit = _unit_rows(noise)
     screen = unit if n <= _BLOCK else _unit_rows(noise[:, :: max(1, width // _SCREENING_PROBES)])
-    pairs = set()
+    pairs: Pairs = set()
+    partner: dict[int, int] = {}
     for first in range(0, n, _BLOCK):
         similar = screen[first : first + _BLOCK] @ screen.T
         np.fill_diagonal(similar[:, first:], 0)
-        for row in np.flatnonzero(similar.max(axis=1) > 0.7 * threshold):
-            nearest = np.argsort(similar[row])[-2 * _FEW :]
-            correlation = unit[nearest] @ unit[first + row] * (nearest != first + row)
+        for row in (first + np.flatnonzero(similar.max(axis=1) > 0.6 * threshold)).tolist():
+            nearest = np.argpartition(similar[row - first], -min(2 * _FEW, n))[-2 * _FEW :]
+            correlation = unit[nearest] @ unit[row] * (nearest != row)
+            partner[row] = int(nearest[correlation.argmax()])
             # A batch shares noise too, but then the next nearest samples are nearly as near.
-            bar = max(threshold, (1 + np.sort(correlation)[:-_FEW].max(initial=0)) / 2)
-            for other in nearest[(correlation > bar) | (correlation > 0.999)].tolist():
-                pairs.add((min(first + int(row), other), max(first + int(row), other)))
+            apart = (1 + np.sort(correlation)[:-_FEW].max(initial=0)) / 2
+            alike = nearest[correlation > max(threshold, min(apart, _CORRELATED))].tolist()
+            pairs |= {(min(row, other), max(row, other)) for other in alike}
+    paired = {row for pair in pairs for row in pair}
+    if len(paired) >= _MOSTLY_REPLICATED * n:
+        mutual = {(a, b) for a, b in partner.items() if a < b and partner.get(b) == a}
+        pairs |= {pair for pair in mutual if paired.isdisjoint(pair)}
     return pairs
 
 

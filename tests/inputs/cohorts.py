@@ -1,0 +1,301 @@
+"""Small cohorts for the tests of the input, and a writer for each caller's files."""
+
+import numpy as np
+import pandas as pd
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.input_options import InputOptions
+from admire_bridge.cnv.prepare import build_cohort
+
+BIN = 100_000
+BINS = 400
+CHROMOSOMES = ["1", "2", "3", "4", "5"]
+MARKERS = pd.DataFrame(
+    [(chrom, place * BIN + BIN // 2) for chrom in CHROMOSOMES for place in range(BINS)],
+    columns=["chrom", "pos"],
+)
+
+
+def cohort_of(data, **options):
+    audit = Audit()
+    return build_cohort(data, InputOptions.given(options), audit), audit
+
+
+def counts(audit):
+    return {key: change["count"] for key, change in audit.changes.items()}
+
+
+def dense(cohort):
+    return np.array([cohort.profiles.expanded(s) for s in range(len(cohort.samples))])
+
+
+def assert_same(one, other):
+    assert one.samples == other.samples
+    assert one.markers.chromosomes == other.markers.chromosomes
+    np.testing.assert_array_equal(one.markers.positions, other.markers.positions)
+    np.testing.assert_array_equal(one.patients, other.patients)
+    np.testing.assert_allclose(dense(one), dense(other), atol=1e-6)
+
+
+def seg(*rows):
+    """Rows of sample, chrom, start, end, [n_markers,] log2."""
+    columns = ["sample", "chrom", "start", "end", "n_markers", "log2"]
+    return pd.DataFrame(rows, columns=[c for c in columns if len(rows[0]) == 6 or c != "n_markers"])
+
+
+def copies_by_bin(n_samples=16, seed=0):
+    """Samples x chromosomes x bins: passengers, a gain on 2 and a loss of both copies on 4."""
+    rng = np.random.default_rng(seed)
+    copies = np.full((n_samples, len(CHROMOSOMES), BINS), 2)
+    for number, sample in enumerate(copies):
+        for chromosome in sample:
+            first = 4 * rng.integers(BINS // 4 - 12)
+            chromosome[first : first + 4 * rng.integers(1, 12)] = rng.choice([1, 3])
+        if number % 3:
+            sample[1, 100 - 4 * rng.integers(3) : 108 + 4 * rng.integers(3)] = 5
+        if number % 2:
+            sample[3, 300 - 4 * rng.integers(3) : 308 + 4 * rng.integers(3)] = 0
+    return copies
+
+
+def segments_of(copies, chromosomes=CHROMOSOMES):
+    rows = []
+    for number, sample in enumerate(copies):
+        for chrom, bins in zip(chromosomes, sample, strict=True):
+            firsts = np.flatnonzero(np.diff(bins, prepend=np.inf))
+            for first, stop in zip(firsts, [*firsts[1:], len(bins)], strict=True):
+                rows.append(
+                    (f"S{number}", chrom, first * BIN + 1, stop * BIN, stop - first, bins[first])
+                )
+    frame = pd.DataFrame(rows, columns=["sample", "chrom", "start", "end", "n_markers", "copies"])
+    return frame.assign(log2=np.log2(np.maximum(frame["copies"] / 2, 2**-5)))
+
+
+def plain(n_samples=16, seed=0):
+    return segments_of(copies_by_bin(n_samples, seed)).drop(columns="copies")
+
+
+def _bins(s):
+    bins = s.loc[s.index.repeat(s.n_markers)]
+    return bins.assign(start=bins.start + BIN * bins.groupby(level=0).cumcount()).reset_index(
+        drop=True
+    )
+
+
+def _table(header, *columns):
+    return pd.DataFrame(dict(zip(header.split(), columns, strict=True)))
+
+
+def _altered(s):
+    return s[s.copies != 2]
+
+
+# For each caller: how a sample's file is named, and its table.
+WRITERS = {
+    "dnacopy": (
+        "{}.seg",
+        lambda s: _table(
+            "ID chrom loc.start loc.end num.mark seg.mean",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            s.n_markers,
+            s.log2,
+        ),
+    ),
+    "gdc": (
+        "{}/x.nocnv_grch38.seg.v2.txt",
+        lambda s: _table(
+            "GDC_Aliquot Chromosome Start End Num_Probes Segment_Mean",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            s.n_markers,
+            s.log2,
+        ),
+    ),
+    "gdc-ascat": (
+        "{}.allelic_specific.seg.txt",
+        lambda s: _table(
+            "GDC_Aliquot Chromosome Start End Copy_Number Major_Copy_Number Minor_Copy_Number",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            2 * s.copies,
+            2 * s.copies,
+            0,
+        ),
+    ),
+    "xena": (
+        "{}.tsv.gz",
+        lambda s: _table(
+            "sample Chrom Start End value", s["sample"], s.chrom, s.start, s.end, s.copies
+        ),
+    ),
+    "cnvkit": (
+        "{}.cns",
+        lambda s: _table(
+            "chromosome start end gene log2 probes weight",
+            s.chrom,
+            s.start - 1,
+            s.end,
+            "A,B",
+            s.log2,
+            s.n_markers,
+            9.5,
+        ),
+    ),
+    "gatk": (
+        "{}.called.seg",
+        lambda s: _table(
+            "CONTIG START END NUM_POINTS_COPY_RATIO MEAN_LOG2_COPY_RATIO CALL",
+            s.chrom,
+            s.start,
+            s.end,
+            s.n_markers,
+            s.log2,
+            "+",
+        ),
+    ),
+    "ichorcna": (
+        "{}.seg.txt",
+        lambda s: _table(
+            "ID chrom start end num.mark seg.median.logR copy.number logR_Copy_Number",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            s.n_markers,
+            s.log2,
+            s.copies,
+            s.copies,
+        ),
+    ),
+    "sequenza": (
+        "{}_segments.txt",
+        lambda s: _table(
+            "chromosome start.pos end.pos N.BAF depth.ratio N.ratio CNt LPP",
+            s.chrom,
+            s.start,
+            s.end,
+            1,
+            s.copies / 2,
+            s.n_markers,
+            s.copies,
+            -7.1,
+        ),
+    ),
+    "facets": (
+        "{}.seg.tsv",
+        lambda s: _table(
+            "chrom num.mark cnlr.median start end tcn.em",
+            s.chrom,
+            s.n_markers,
+            s.log2 - 0.25,
+            s.start,
+            s.end,
+            s.copies,
+        ),
+    ),
+    "purple": (
+        "{}.purple.cnv.somatic.tsv",
+        lambda s: _table(
+            "chromosome start end copyNumber bafCount depthWindowCount majorAlleleCopyNumber",
+            s.chrom,
+            s.start,
+            s.end,
+            1.5 * s.copies,
+            0,
+            s.n_markers,
+            1.0,
+        ),
+    ),
+    "qdnaseq": (
+        "{}.seg",
+        lambda s: (
+            lambda a: _table(
+                "SAMPLE_NAME CHROMOSOME START STOP DATAPOINTS LOG2_RATIO_MEAN",
+                a["sample"],
+                a.chrom,
+                a.start,
+                a.end,
+                a.n_markers,
+                a.log2,
+            )
+        )(_altered(s)),
+    ),
+    "qdnaseq-bins": (
+        "{}.txt",
+        lambda s: (
+            lambda b: _table("chromosome start ratio ratio_median", b.chrom, b.start, 0.5, b.log2)
+        )(_bins(s)),
+    ),
+    "freec": (
+        "{}.bam_CNVs",
+        lambda s: (
+            lambda a: _table(
+                "chr start end copies status",
+                a.chrom,
+                a.start - 1,
+                a.end,
+                a.copies,
+                np.where(a.copies > 2, "gain", "loss"),
+            )
+        )(_altered(s)),
+    ),
+    "freec-ratio": (
+        "{}.bam_ratio.txt",
+        lambda s: (
+            lambda b: _table(
+                "Chromosome Start Ratio MedianRatio CopyNumber",
+                b.chrom,
+                b.start,
+                0.5,
+                b.copies / 2,
+                b.copies,
+            )
+        )(_bins(s)),
+    ),
+    "battenberg": (
+        "{}_subclones.txt",
+        lambda s: _table(
+            "chr startpos endpos BAF LogR ntot", s.chrom, s.start, s.end, 0.5, s.log2, s.copies
+        ),
+    ),
+    "ascat": (
+        "{}.txt",
+        lambda s: _table(
+            "sample chr startpos endpos nMajor nMinor",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            s.copies - s.copies // 2,
+            s.copies // 2,
+        ),
+    ),
+    "pscbs": (
+        "{}.tsv",
+        lambda s: _table(
+            "sampleName chromosome start end nbrOfLoci mean",
+            s["sample"],
+            s.chrom,
+            s.start,
+            s.end,
+            s.n_markers,
+            s.log2,
+        ),
+    ),
+}
+
+
+def write_as(caller, segments, folder):
+    name, table = WRITERS[caller]
+    for sample, own in segments.groupby("sample"):
+        path = folder / name.format(sample)
+        path.parent.mkdir(exist_ok=True)
+        table(own).to_csv(path, sep="\t", index=False, header=caller != "freec")
+    return folder
