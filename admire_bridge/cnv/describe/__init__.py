@@ -1,0 +1,1 @@
+"""From events to answers: which genes and bands, in which samples, arms and groups."""

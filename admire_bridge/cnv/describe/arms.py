@@ -1,0 +1,129 @@
+"""Whole chromosome arms: their level in each sample, and whether they change more than others."""
+
+import math
+from functools import lru_cache, reduce
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.analysis import LEAST_E_VALUE
+from admire_bridge.cnv.carriers import CARRIER_LOG2
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.describe.reference import chromosome_numbers
+from admire_bridge.cnv.describe.regions import DECIMALS, markers_within, patient_means
+from admire_bridge.cnv.error_control import q_values
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.genome.arrays import weighted_medians
+from admire_bridge.genome.names import bare_name
+
+# An arm is judged if it has this many markers, and they span this share of it.
+FEWEST_MARKERS = 5
+LEAST_SPAN = 0.25
+# Arms this significant are no part of the background for the others.
+_SET_ASIDE_Q = 0.05
+
+
+def arms_of(bands: pd.DataFrame, markers: Markers) -> pd.DataFrame:
+    """The arms that can be judged. A chromosome without bands counts as one arm."""
+    spans = {"chrom": "first", "start": "min", "end": "max"}
+    banded = bands.groupby("arm", sort=False, as_index=False).agg(spans)
+    whole = pd.DataFrame(
+        {
+            "arm": [bare_name(name) for name in markers.chromosomes],
+            "chrom": markers.chromosomes,
+            "start": markers.positions[markers.bounds[:-1]],
+            "end": markers.positions[markers.bounds[1:] - 1],
+        }
+    )
+    arms = pd.concat([banded, whole[~whole["chrom"].isin(banded["chrom"])]], ignore_index=True)
+    first, stop = markers_within(arms, markers)
+    span = markers.positions[stop - 1] - markers.positions[np.minimum(first, len(markers) - 1)]
+    usable = (
+        (stop - first >= FEWEST_MARKERS)
+        & (span >= LEAST_SPAN * (arms["end"] - arms["start"]))
+        & ~markers.own_background[chromosome_numbers(arms["chrom"], markers)]
+    )
+    arms = arms.assign(n_markers=stop - first).iloc[np.argsort(first, kind="stable")]
+    return arms.loc[usable].reset_index(drop=True)
+
+
+def arm_medians(arms: pd.DataFrame, cohort: Cohort) -> NDArray[np.float64]:
+    """Arms x samples: the median over the markers; NaN where fewer than half are measured."""
+    first, stop = markers_within(arms, cohort.markers)
+    medians = [_medians(cohort.profiles, s, first, stop) for s in range(len(cohort.samples))]
+    return np.array(medians).T.round(DECIMALS) + 0.0
+
+
+def _medians(profiles: Profiles, sample: int, first: NDArray, stop: NDArray) -> NDArray:
+    values, stops = profiles.runs(sample)
+    cuts = np.sort(np.concatenate(([0], stops, first, stop)), kind="stable")
+    starts, lengths = cuts[:-1][np.diff(cuts) > 0], np.diff(cuts)[np.diff(cuts) > 0]
+    values = values[stops.searchsorted(starts, side="right")].astype(float)
+    arm = first.searchsorted(starts, side="right") - 1
+    counts = (starts < np.append(stop, 0)[arm]) & ~np.isnan(values)
+    medians = weighted_medians(arm[counts], values[counts], lengths[counts], len(first))
+    medians[2 * np.bincount(arm[counts], lengths[counts], len(first)) < stop - first] = np.nan
+    return medians
+
+
+def arm_significance(
+    arms: pd.DataFrame, values: NDArray, cohort: Cohort, genes: pd.DataFrame
+) -> pd.DataFrame:
+    """For gains and for losses: how many patients have each arm changed, and how many would."""
+    levels = patient_means(values, cohort)
+    measured = ~np.isnan(levels)
+    middles = (genes["start"] + genes["end"]) // 2
+    on_chromosome = {chrom: own for chrom, own in middles.groupby(genes["chrom"])}
+    n_genes = [
+        on_chromosome.get(arm.chrom, middles[:0]).between(arm.start, arm.end).sum()
+        for arm in arms.itertuples()
+    ]
+    table = arms.assign(n_genes=np.array(n_genes, np.int64), n_patients=measured.sum(axis=1))
+    for direction, sign in (("gain", 1), ("loss", -1)):
+        changed = sign * levels > CARRIER_LOG2
+        expected, p = excess_of_changes(changed, measured)
+        table[f"{direction}_frequency"] = changed.sum(axis=1) / table["n_patients"]
+        table[f"{direction}_expected"] = expected / table["n_patients"]
+        table[f"{direction}_p_value"] = p
+        table[f"{direction}_q_value"] = q_values(p * len(p))
+    return table
+
+
+def excess_of_changes(changed: NDArray, measured: NDArray) -> tuple[NDArray, NDArray]:
+    """For arms x patients: each arm's expected count, and the chance of at least its own.
+
+    Under the null, a patient's changes fall on any of the measured arms alike. Arms that clearly
+    recur are then set aside and the rest tested again, lest the strongest hide the others.
+    """
+    n_arms = len(changed)
+    expected, p = np.zeros(n_arms), np.ones(n_arms)
+    background = np.ones(n_arms, bool)
+    while True:
+        changes, places = changed[background].sum(axis=0), measured[background].sum(axis=0)
+        for arm, own in enumerate(measured):
+            is_aside = not background[arm]
+            chances = (changes + is_aside * changed[arm])[own] / (places[own] + is_aside)
+            expected[arm] = chances.sum()
+            p[arm] = _upper_tails(np.sort(chances).tobytes())[changed[arm].sum()]
+        clear = background & (q_values(p * n_arms) <= _SET_ASIDE_Q)
+        if not clear.any() or 2 * np.count_nonzero(background & ~clear) < n_arms:
+            return expected, p
+        background &= ~clear
+
+
+@lru_cache(maxsize=4)
+def _upper_tails(chances: bytes) -> NDArray[np.float64]:
+    """The Poisson binomial's chance of each count or more. Most arms share their `chances`."""
+    distinct, counts = np.unique(np.frombuffer(chances), return_counts=True)
+    masses = reduce(np.convolve, map(_binomial, counts, distinct), np.ones(1))
+    return np.cumsum(masses[::-1])[::-1].clip(LEAST_E_VALUE, 1)
+
+
+def _binomial(n: int, chance: float) -> NDArray[np.float64]:
+    k = np.arange(n + 1)
+    if chance in (0, 1):
+        return (k == n * chance).astype(float)
+    log_ways = np.append(0, np.cumsum(np.log((n - k[:-1]) / k[1:])))
+    return np.exp(log_ways + k * math.log(chance) + (n - k) * math.log1p(-chance))

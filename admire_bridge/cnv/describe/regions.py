@@ -1,0 +1,66 @@
+"""The markers in regions of the genome, and the samples' values over them."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.describe.reference import chromosome_numbers
+from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.genome.chromosomes import loci
+
+# Of the log2 ratios in the tables of genes and arms.
+DECIMALS = 3
+
+
+def markers_within(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+    """The markers first:stop of each row."""
+    chromosome = chromosome_numbers(regions["chrom"], markers)
+    numbers = np.repeat(np.arange(len(markers.chromosomes)), np.diff(markers.bounds))
+    grid = loci(numbers, markers.positions)
+    return (
+        grid.searchsorted(loci(chromosome, regions["start"].to_numpy())),
+        grid.searchsorted(loci(chromosome, regions["end"].to_numpy()), side="right"),
+    )
+
+
+def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+    """As `markers_within`, but a gene without a marker takes its flanking ones."""
+    first, stop = markers_within(genes, markers)
+    low, high = markers.by_chromosome[chromosome_numbers(genes["chrom"], markers)].T
+    has_none = first == stop
+    return np.maximum(first - has_none, low), np.minimum(stop + has_none, high)
+
+
+def sample_means(profiles: Profiles, first: NDArray, stop: NDArray) -> NDArray[np.float64]:
+    """Regions x samples: the mean over the measured ones of the markers first:stop, or NaN."""
+    edges, place = np.unique(np.append(first, stop).astype(float), return_inverse=True)
+    low, high = place.reshape(2, -1)
+
+    def totals(per_marker: NDArray, knots: NDArray) -> NDArray:
+        cumulative = np.interp(edges, knots, np.append(0, np.cumsum(per_marker * np.diff(knots))))
+        return cumulative[high] - cumulative[low]
+
+    means = np.empty((profiles.n_samples, len(first)))
+    for sample, own in enumerate(means):
+        values, stops = profiles.runs(sample)
+        knots, measured = np.append(0.0, stops), ~np.isnan(values)
+        with np.errstate(invalid="ignore"):
+            own[:] = totals(np.where(measured, values, 0), knots) / totals(measured, knots)
+    return means.T
+
+
+def cohort_profile(profiles: Profiles, cap: float) -> NDArray[np.float64]:
+    """The sum over the samples at each marker, where a missing value counts as no change."""
+    steps = np.zeros(profiles.n_markers)
+    for sample in range(profiles.n_samples):
+        values, stops = profiles.runs(sample)
+        change = np.diff(np.nan_to_num(values).clip(-cap, cap).astype(float), prepend=0)
+        steps[slice(None) if profiles.is_matrix else np.append(0, stops[:-1])] += change
+    return np.cumsum(steps)
+
+
+def patient_means(values: NDArray, cohort: Cohort) -> NDArray[np.float64]:
+    """From rows x samples to rows x patients, over the samples that have a value."""
+    return pd.DataFrame(values.T).groupby(cohort.patients).mean().to_numpy(float).T
