@@ -63,9 +63,8 @@ class Detector:
             self._fits.clear()
         chromosomes, apart = self.markers.by_chromosome, self.markers.own_background
         genome = Region(self.method.genome_search, chromosomes[~apart])
-        regions = [genome]
-        if not self.method.chromosome_searches:
-            regions += [Region(genome.search, intervals(row)) for row in chromosomes[apart]]
+        unanchored = self.method.unanchored_search
+        regions = [genome, *(Region(unanchored, intervals(row)) for row in chromosomes[apart])]
         events: list[Event] = []
         while regions:
             searches = self.mapper(partial(self._search, allowed=allowed), regions)
@@ -75,7 +74,8 @@ class Detector:
                 events += found
                 regions += inner
             if outermost:
-                regions += [rest for row in chromosomes for rest in self._beside(events, *row)]
+                for start, stop in genome.pieces:
+                    regions += self._beside(events, start, stop)
         return events
 
     def _search(self, region: Region, allowed: NDArray) -> tuple[list[Event], list[Region]]:
@@ -88,10 +88,12 @@ class Detector:
         for event, at_border in self._candidates(region, fit, allowed.max()) if fit else []:
             if math.exp(event.log_e) > allowed[self.family_of(event)]:
                 continue
-            if not at_border and self.is_carried(event):
+            # Without a zero, the gain of one arm cannot be told from the loss of the other.
+            unanchored = self.markers.own_background[self.markers.chromosome_of(event.start)]
+            if not (at_border or (unanchored and event.broad)) and self.is_carried(event):
                 events.append(event)
                 inner += self._inside(region, event, parent=event)
-            elif self.method.own_borders and not region.search.broad_only:
+            elif unanchored or (self.method.own_borders and not region.search.broad_only):
                 # Not reported, but it is out of the null, and a real event may lie in it.
                 inner += self._inside(region, event, region.parent)
         return events, inner

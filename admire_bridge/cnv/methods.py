@@ -1,6 +1,6 @@
 """The two methods. They share the detection procedure, and differ in their null and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -43,6 +43,10 @@ class Method:
     genome_search: Search
     # If there are any, focal events are tested against their own chromosome, by these.
     chromosome_searches: list[Search]
+    # For a chromosome on which each sample has a zero of its own: X where the sexes are unknown.
+    # Samples lie further from that zero at the ends, which gains or losses alone would take for
+    # recurrence.
+    unanchored_search: Search
     # Only events at this E-value are taken out of the null; None for all that are reported.
     # Masking weak events would cut off the null's tail, and the threshold would keep falling.
     mask_level: float | None
@@ -72,10 +76,12 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
 
     if options.method == "paper":
         model = GaussianModel(markers, tracks[0], scales, mapper)
+        both = Search(tracks[0], aggregates[0], 0, model, (GAIN, LOSS), share=1 / 2)
         return Method(
             scales,
-            genome_search=Search(tracks[0], aggregates[0], 0, model, (GAIN, LOSS), share=1 / 2),
+            genome_search=both,
             chromosome_searches=[],
+            unanchored_search=both,
             mask_level=None,
             least_background=0.1,
             own_borders=False,
@@ -83,18 +89,16 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
             families_apart=False,
         )
 
-    def search(row: int, signs: tuple[int, ...], share: float, broad_only: bool = False) -> Search:
+    def search(row: int, signs: tuple[int, ...], share: float = 1 - GENOME_SHARE) -> Search:
         model = ExactModel(markers, tracks[row])
-        return Search(tracks[row], aggregates[row], row, model, signs, share / 2, broad_only)
+        return Search(tracks[row], aggregates[row], row, model, signs, share / 2)
 
-    directions: dict[int, tuple[int, ...]]
-    directions = {1: (GAIN,), 2: (LOSS,)} if cohort.segmented else {0: (GAIN, LOSS)}
+    both = search(0, (GAIN, LOSS))
     return Method(
         scales,
-        genome_search=search(0, (GAIN, LOSS), GENOME_SHARE, broad_only=True),
-        chromosome_searches=[
-            search(row, signs, 1 - GENOME_SHARE) for row, signs in directions.items()
-        ],
+        genome_search=replace(search(0, (GAIN, LOSS), GENOME_SHARE), broad_only=True),
+        chromosome_searches=[search(1, (GAIN,)), search(2, (LOSS,))] if tracks[1:] else [both],
+        unanchored_search=both,
         mask_level=0.05,
         least_background=0.5,
         own_borders=True,

@@ -59,3 +59,10 @@ def test_shifted_laml_fools_the_paper_method_only():
     ]
     assert sum(len(ab.admire(s, fdr=0.05).to_frame()) > 0 for s in shifts) <= 3
     assert all(len(ab.admire(s, method="paper", min_patients=0).to_frame()) for s in shifts[:2])
+
+
+def test_centring_x_on_itself_makes_no_event_at_its_ends():
+    """Tested apart, gains and losses both piled up there, in every shift of a large cohort."""
+    shifts = [cohort("crc").shifted(np.random.default_rng(seed)) for seed in range(4)]
+    events = [ab.admire(shift, fdr=0.05, resamples=0).to_frame() for shift in shifts]
+    assert sum((own["chrom"] == "X").any() for own in events) <= 1
