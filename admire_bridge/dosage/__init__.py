@@ -1,0 +1,1 @@
+"""Which genes of an event follow their copy number."""

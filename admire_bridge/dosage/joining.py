@@ -1,0 +1,244 @@
+"""Join a copy-number result, a matrix and the covariates, with each patient and gene once."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from admire_bridge.audit import Audit
+from admire_bridge.cnv.result import CnvResult
+from admire_bridge.dosage.matching import match_genes, match_samples
+from admire_bridge.dosage.options import DosageOptions
+from admire_bridge.dosage.scores import shared_design
+from admire_bridge.errors import InputError, first_few
+from admire_bridge.expression.design import Design
+from admire_bridge.expression.study import Expression
+from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
+from admire_bridge.io.expression_study import Column
+from admire_bridge.io.expression_study import _categories as categories_of
+from admire_bridge.io.expression_study import _regressors as regressors
+from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
+
+FEWEST_PATIENTS = 8
+FEWEST_FREEDOM = 4
+# Of the genes in the matrix or in the annotation, whichever has fewer.
+LEAST_GENES_MATCHED = 0.1
+
+
+@dataclass
+class LeftOut:
+    """Counts in the audit what is not tested, and keeps the whole list."""
+
+    audit: Audit
+    rows: list[tuple[str, str, str]] = field(default_factory=list)
+
+    def add(self, kind: str, reason: str, what: str, names: Collection[str]) -> None:
+        self.audit.count(reason, len(names), what, names)
+        self.rows += [(kind, name, reason) for name in names]
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows, columns=["kind", "name", "reason"])
+
+
+@dataclass(frozen=True)
+class Joined:
+    samples: pd.DataFrame  # sample, patient and matrix_column
+    genes: pd.DataFrame  # the annotation of the genes in events, and their matrix_row
+    copies: np.ndarray  # genes x samples
+    expression: np.ndarray  # with NaN in the same places
+    design: Design
+
+
+def join(
+    result: CnvResult, matrix: Any, own: Mapping[str, Any], given: DosageOptions, left_out: LeftOut
+) -> Joined:
+    if result.genes.empty:
+        raise InputError(
+            "The copy-number result has no genes. Run it again with --genome hg19 or hg38, or with "
+            "--annotation (genome= or annotation=)."
+        )
+    if not has_names(matrix):
+        raise InputError(
+            "Samples and genes are matched by name, so the matrix must be a file, a DataFrame or "
+            f"an AnnData, not {type(matrix).__name__}."
+        )
+    expression, obs = read_expression(matrix, left_out.audit)
+    samples = _matched_samples(result.samples, expression, left_out)
+    sheet = obs if given.sample_sheet is None else given.sample_sheet
+    columns = _columns(samples, sheet, own, given, left_out.audit)
+    used = _one_for_each_patient(samples, columns.values(), left_out)
+    design = _design(columns, used, given, left_out.audit)
+    samples = samples[used]
+
+    places = pd.Index(expression.samples).get_indexer(pd.Index(samples["matrix_column"]))
+    expression = Expression(
+        expression.genes, list(samples["matrix_column"]), expression.values, places
+    )
+    values = np.concatenate(list(on_log_scale(expression, given.transform).chunks()))
+    rows = _matched_genes(result, expression.genes, values, left_out)
+    genes = result.genes.iloc[rows.index].assign(matrix_row=expression.genes[rows.to_numpy()])
+    copies = result.gene_values.to_numpy()[np.ix_(rows.index, samples.index)].astype(float)
+    values = values[rows.to_numpy()]
+
+    gaps = np.isnan(copies) | np.isnan(values)
+    sparse = (~gaps).sum(axis=1) < max(math.ceil(given.min_present * len(samples)), FEWEST_PATIENTS)
+    gaps[sparse] = True
+    copies[gaps] = values[gaps] = np.nan
+    return Joined(
+        samples.reset_index(drop=True), genes.reset_index(drop=True), copies, values, design
+    )
+
+
+def _matched_samples(
+    cohort: pd.DataFrame, expression: Expression, left_out: LeftOut
+) -> pd.DataFrame:
+    """The cohort's rows that have a column of the matrix, in the order of their names."""
+    names = list(cohort["sample"])
+    matches = match_samples(names, expression.samples)
+    if len(matches) < FEWEST_PATIENTS:
+        transposed = len(match_samples(names, list(expression.genes))) > len(matches)
+        fix = "Transpose it to genes x samples." if transposed else "Use the same names in both."
+        raise InputError(
+            f"The test takes at least {FEWEST_PATIENTS} samples with both kinds of data, and "
+            f"{len(matches)} match. The copy-number result has {first_few(names)}; the matrix has "
+            f"{first_few(expression.samples)}. {fix}"
+        )
+    lacking = [name for name in names if name not in matches]
+    left_out.add("sample", "no_expression", "samples have no column in the matrix", lacking)
+    spare = sorted(set(expression.samples) - set(matches.values()))
+    left_out.add("sample", "no_copy_number", "columns of the matrix match no sample", spare)
+    respelt = [f"{ours} as {theirs}" for ours, theirs in matches.items() if ours != theirs]
+    left_out.audit.count("respelt", len(respelt), "samples matched by barcode or spelling", respelt)
+    samples = cohort[["sample", "patient"]].reset_index(drop=True)
+    samples["matrix_column"] = samples["sample"].map(matches)
+    return samples.dropna(subset="matrix_column").sort_values("sample")
+
+
+def _columns(
+    samples: pd.DataFrame,
+    source: Any,
+    own: Mapping[str, Any],
+    given: DosageOptions,
+    audit: Audit,
+) -> dict[str, Column]:
+    """The blocks and covariates, from the sample sheet or from the user's own values."""
+    wanted = [name for name in (given.block, *(given.adjust or [])) if name is not None]
+    names, columns = list(samples["sample"]), {}
+    if in_sheet := [name for name in wanted if name not in own]:
+        if source is None:
+            raise InputError(f"There is no sample sheet with a column {in_sheet[0]!r}. Give one.")
+        sheet = _sheet(source, samples, in_sheet, audit)
+        for name in in_sheet:
+            title = sheet.table.title(sheet.table.require(name))
+            values = source.get(title) if isinstance(source, pd.DataFrame) else None
+            columns[name] = Column(title, sheet, name, names, categories_of(values))
+    elif given.sample_sheet is not None:
+        raise InputError(
+            "Nothing of the sample sheet is used. Name its columns in adjust or block."
+        )
+    for name, values in own.items():
+        if not isinstance(values, pd.Series | Mapping):
+            raise InputError(
+                f"{name} must be a column's name, or a Series or dict by sample name: the result "
+                "and the matrix each have their own order of samples."
+            )
+        series = pd.Series(values)
+        frame = pd.DataFrame({"sample": series.index.astype(str), "value": series.array})
+        sheet = _sheet(frame, samples, [], audit)
+        columns[name] = Column(name, sheet, "value", names, categories_of(series))
+    return columns
+
+
+def _sheet(source: Any, samples: pd.DataFrame, wanted: list[str], audit: Audit) -> SampleSheet:
+    """The sheet by the result's names, whichever side's names or barcodes it has."""
+    ours, theirs = list(samples["sample"]), list(samples["matrix_column"])
+    try:
+        sheet = read_sample_sheet(source, audit, ours + theirs, wanted)
+    except InputError:
+        sheet = read_sample_sheet(source, Audit(), (), wanted)
+        if not match_samples(ours, sheet.samples):
+            raise
+    by_ours, by_theirs = (match_samples(names, sheet.samples) for names in (ours, theirs))
+    listed = {a: by_ours.get(a, by_theirs.get(b)) for a, b in zip(ours, theirs, strict=True)}
+    return SampleSheet(sheet.table, {name: sheet.rows[row] for name, row in listed.items() if row})
+
+
+def _one_for_each_patient(
+    samples: pd.DataFrame, columns: Collection[Column], left_out: LeftOut
+) -> np.ndarray:
+    """Of a patient's samples with every covariate, the first by name: in TCGA, the primary."""
+    names, used = samples["sample"].to_numpy(object), np.ones(len(samples), bool)
+    for column in columns:
+        used &= column.text != ""
+    what = "samples left out for lack of a covariate or block"
+    left_out.add("sample", "no_covariate", what, names[~used])
+    further = np.zeros(len(samples), bool)
+    for key in ("patient", "matrix_column"):
+        further[used] |= samples.loc[used, key].duplicated().to_numpy()
+    what = "samples left out, as another of their patient is used"
+    left_out.add("sample", "same_patient", what, names[further])
+    used &= ~further
+    if used.sum() < FEWEST_PATIENTS:
+        changes = "".join(f" {line}." for line in left_out.audit.lines())
+        raise InputError(
+            f"The test takes at least {FEWEST_PATIENTS} patients, and {used.sum()} are left."
+            f"{changes}"
+        )
+    return used
+
+
+def _design(
+    columns: Mapping[str, Column], used: np.ndarray, given: DosageOptions, audit: Audit
+) -> Design:
+    blocks = np.zeros(used.sum(), int)
+    if given.block is not None:
+        blocks = pd.factorize(columns[given.block].text[used])[0]
+        audit.understood["blocks"] = f"by {columns[given.block].name}"
+    nuisance = [regressors(columns[name], used, audit) for name in given.adjust or []]
+    design = shared_design(blocks, np.hstack([np.empty((used.sum(), 0)), *nuisance]))
+    if design.degrees_of_freedom < FEWEST_FREEDOM:
+        raise InputError(
+            f"{used.sum()} patients are too few for {len(design.members)} block(s) and "
+            f"{len(design.nuisance_basis)} covariate term(s). Adjust for less. Patients need no "
+            "block: each counts once."
+        )
+    return design
+
+
+def _matched_genes(
+    result: CnvResult, names: np.ndarray, values: np.ndarray, left_out: LeftOut
+) -> pd.Series:
+    """The row of the matrix for each gene in an event, by the gene's place in the annotation."""
+    genes = result.genes.reset_index(drop=True)
+    pairs = match_genes(genes, list(names))
+    wanted = genes["gene"].isin(result.event_genes["gene"]).to_numpy(copy=True)
+    inside = pairs[wanted[pairs["gene"]]]
+    least = LEAST_GENES_MATCHED * min(len(set(names)), len(genes))
+    if pairs["row"].nunique() < least or (wanted.any() and inside.empty):
+        ids = [column for column in ("entrez", "ensembl") if genes[column].notna().any()]
+        raise InputError(
+            f"Too few genes match: {pairs['row'].nunique():,} of the matrix's {len(names):,} rows "
+            f"({first_few(names)}) are in the annotation, and {inside['row'].nunique():,} in an "
+            f"event. The annotation has {' and '.join(['symbols', *ids])} "
+            f"({first_few(list(genes['gene']))}). Name the rows in that way, or run the "
+            "copy-number analysis with an annotation that has your names."
+        )
+    unknown = np.delete(names, pairs["row"])
+    left_out.add("gene", "not_in_annotation", "rows of the matrix match no gene", unknown)
+    wanted[inside["gene"]] = False
+    what = "genes in events have no row in the matrix"
+    left_out.add("gene", "not_in_matrix", what, list(genes["gene"][wanted]))
+
+    # The choice among a gene's rows must not look at the copy number.
+    rows = inside["row"].to_numpy()
+    means = np.zeros(len(rows))
+    several = inside["gene"].duplicated(keep=False).to_numpy()
+    means[several] = pd.DataFrame(values[rows[several]]).mean(axis=1)
+    inside = inside.assign(mean=-means).sort_values(["gene", "mean"])
+    weaker = inside["gene"].duplicated()
+    what = "rows left out, as another row of their gene has higher expression"
+    left_out.add("gene", "same_gene", what, names[inside["row"][weaker]])
+    return inside[~weaker].set_index("gene")["row"]

@@ -1,0 +1,49 @@
+"""The options of the dosage test, for Python, the shell, R and the docs."""
+
+# ruff: noqa: RUF009
+
+from dataclasses import dataclass
+from typing import Any
+
+from admire_bridge.expression.options import PermutationOptions
+from admire_bridge.options import Options, RunOptions, option
+
+
+def _as_in_twilight(name: str) -> Any:
+    spec = PermutationOptions.specs()[name]
+    return option(spec.default, spec.help, spec.kind, choices=spec.choices, within=spec.within)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DosageOptions(RunOptions):
+    sample_sheet: Any = _as_in_twilight("sample_sheet")
+    adjust: list[str] | None = _as_in_twilight("adjust")
+    block: str | None = option(
+        None,
+        "Column of blocks, such as batch or subtype: permute within them, and remove their means.",
+        str,
+    )
+    score: str = option(
+        "normal",
+        "What is correlated with copy number: the normal scores of expression, its values "
+        "(pearson), or the ranks of both (spearman).",
+        choices=("normal", "pearson", "spearman"),
+    )
+    fdr: float = option(0.05, "Call a gene responsive at this false discovery rate.", within=(0, 1))
+    transform: str | None = _as_in_twilight("transform")
+    min_present: float = option(
+        0.5, "Share of the patients in which a gene needs both values to be tested.", within=(0, 1)
+    )
+    permutations: int = _as_in_twilight("permutations")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulationOptions(Options):
+    samples: int = option(100, "Number of tumours.", within=(4, 5000))
+    genes: int = option(2000, "Number of genes.", within=(10, 60_000))
+    responsive: float = option(0.3, "Share of genes that follow their copy number.", within=(0, 1))
+    effect: float = option(1.0, "Their log2 fold change for each doubling of the copy number.")
+    confounding: float = option(
+        1.0, "Typical log2 fold change of a gene between pure tumour and pure normal tissue."
+    )
+    seed: int = option(1, "Seed of the simulation.", within=(0, 2**32 - 1))

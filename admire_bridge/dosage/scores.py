@@ -1,0 +1,183 @@
+"""Scores of genes that each have a variable of their own: their copy number.
+
+The model, the adjustment and the formulas are those of `expression.scores`. Only the product of
+variable and expression is new, since it is no longer a matrix product.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from admire_bridge.expression.design import Design
+from admire_bridge.expression.scores import _FORMULA as FORMULA
+from admire_bridge.expression.scores import Tile, model_rows, residual_tiles, standardise
+from admire_bridge.expression.scores import _fit as fit
+from admire_bridge.jit import kernel, vector_kernel
+
+STRIP_GENES = 64  # so that a strip's copy numbers stay in the cache through a batch of orders
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Some genes' copy number and expression, with blocks and covariates regressed out of both."""
+
+    copies: Tile
+    expression: Tile
+
+    @cached_property
+    def by_sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """Both as samples x genes, so that an order picks whole rows."""
+        return self.copies.residuals.T.copy(), self.expression.residuals.T.copy()
+
+    def products(self, orders: np.ndarray) -> np.ndarray:
+        """Orders x genes: the sum over samples j of copies[order[j]] * expression[j]."""
+        xy = np.zeros((len(orders), len(self.copies.genes)))
+        _add_products(*self.by_sample, orders, xy)
+        if (present := self.copies.present) is not None:
+            residuals = self.copies.residuals, self.expression.residuals
+            _bridge_gaps(*residuals, present, orders, np.argsort(orders, axis=1), xy)
+        return xy
+
+
+@dataclass(frozen=True)
+class DosageScorer:
+    """Scores the genes that can be tested, in the order of `genes`."""
+
+    design: Design
+    strips: list[Strip]
+    formula: str = "t"
+
+    @property
+    def genes(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, int), *(strip.copies.genes for strip in self.strips)])
+
+    def __call__(self, orders: np.ndarray) -> np.ndarray:
+        orders = orders.astype(np.int64)
+        rows = model_rows(self.design, orders)
+        scores, start = np.empty((len(orders), len(self.genes))), 0
+        for strip in self.strips:
+            x, y = strip.copies, strip.expression
+            yy = fit(self.design, y, rows)[2] if len(rows) > 1 else y.squares[np.newaxis]
+            sums = strip.products(orders), x.squares[np.newaxis], yy
+            standardise(*sums, y.freedom, FORMULA[self.formula], 0.0, scores, start)
+            start += len(x.genes)
+        return scores
+
+    def observed(self, formula: str = "t") -> np.ndarray:
+        return replace(self, formula=formula)(np.arange(len(self.design.blocks))[np.newaxis])[0]
+
+
+def shared_design(blocks: np.ndarray, nuisance: np.ndarray) -> Design:
+    """What all genes' models share. Its variable is a stand-in that differs in every sample."""
+    return Design(np.sin(np.arange(len(blocks))), blocks, nuisance)
+
+
+def dosage_scorer(copies: np.ndarray, expression: np.ndarray, design: Design) -> DosageScorer:
+    """From two genes x samples arrays with the same gaps. Constant genes are left out."""
+    strips = []
+    for start in range(0, len(copies), STRIP_GENES):
+        genes = np.arange(start, min(start + STRIP_GENES, len(copies)))
+        while len(genes):
+            xs, ys = (residual_tiles([values[genes]], design) for values in (copies, expression))
+            varying = np.intersect1d(_genes_of(xs), _genes_of(ys))
+            if len(varying) == len(genes):
+                strips += [
+                    Strip(replace(x, genes=genes[x.genes]), y) for x, y in zip(xs, ys, strict=True)
+                ]
+                break
+            genes = genes[varying]
+    return DosageScorer(design, strips)
+
+
+def _genes_of(tiles: list[Tile]) -> np.ndarray:
+    return np.concatenate([np.empty(0, int), *(tile.genes for tile in tiles)])
+
+
+def residuals(scorer: DosageScorer, side: str, shape: tuple[int, ...]) -> np.ndarray:
+    """The adjusted `copies` or `expression`, genes x samples; NaN for what is not in the test."""
+    values = np.full(shape, np.nan)
+    for strip in scorer.strips:
+        tile = getattr(strip, side)
+        present = True if tile.present is None else tile.present
+        values[strip.copies.genes] = np.where(present, tile.residuals, np.nan)
+    return values
+
+
+def ranks(rows: np.ndarray) -> np.ndarray:
+    """Each row's ranks from 1. Ties share their mean, and NaN stays."""
+    ranked = np.full(rows.shape, np.nan)
+    # NumPy sorts much faster without NaN.
+    filled = np.ascontiguousarray(np.where(np.isnan(rows), np.inf, rows))
+    _rank(filled, np.argsort(filled, axis=1), ranked)
+    return ranked
+
+
+def normal_scores(rows: np.ndarray) -> np.ndarray:
+    """Van der Waerden's scores: the normal quantile of rank / (n + 1)."""
+    from scipy.special import ndtri
+
+    scores, counts = ranks(rows), (~np.isnan(rows)).sum(axis=1)
+    for n in np.unique(counts):
+        # Twice a rank is a whole number, so a table spares most of the quantiles.
+        table = np.append(np.nan, ndtri(np.arange(1, 2 * n + 1) / (2 * n + 2)))
+        scores[counts == n] = table[np.fmax(2 * scores[counts == n], 0).astype(np.int32)]
+    return scores
+
+
+@kernel
+def _rank(rows: np.ndarray, orders: np.ndarray, ranked: np.ndarray) -> None:
+    for gene in range(len(rows)):
+        row, order, first = rows[gene], orders[gene], 0
+        while first < len(row) and row[order[first]] < np.inf:
+            stop = first + 1
+            while stop < len(row) and row[order[stop]] == row[order[first]]:
+                stop += 1
+            for place in range(first, stop):
+                ranked[gene, order[place]] = (first + stop + 1) / 2
+            first = stop
+
+
+@vector_kernel
+def _add_products(x: np.ndarray, y: np.ndarray, orders: np.ndarray, xy: np.ndarray) -> None:
+    samples, genes = x.shape
+    in_fours = samples - samples % 4  # four samples a step: the sums are read and written less
+    for j in range(0, in_fours, 4):
+        for k in range(len(orders)):
+            a, b, c, d = orders[k, j], orders[k, j + 1], orders[k, j + 2], orders[k, j + 3]
+            for g in range(genes):
+                xy[k, g] += (
+                    x[a, g] * y[j, g]
+                    + x[b, g] * y[j + 1, g]
+                    + x[c, g] * y[j + 2, g]
+                    + x[d, g] * y[j + 3, g]
+                )
+    for j in range(in_fours, samples):
+        for k in range(len(orders)):
+            for g in range(genes):
+                xy[k, g] += x[orders[k, j], g] * y[j, g]
+
+
+@kernel
+def _bridge_gaps(
+    x: np.ndarray,
+    y: np.ndarray,
+    present: np.ndarray,
+    orders: np.ndarray,
+    inverses: np.ndarray,
+    xy: np.ndarray,
+) -> None:
+    """A sample that an order sends to a gap follows the order on to the next value.
+
+    That makes of a uniform order of all samples a uniform one of each gene's own.
+    """
+    for g in range(len(x)):
+        for gap in range(x.shape[1]):
+            if present[g, gap]:
+                continue
+            for k in range(len(orders)):
+                sample, source = inverses[k, gap], gap
+                if present[g, sample]:
+                    while not present[g, source]:
+                        source = orders[k, source]
+                    xy[k, g] += x[g, source] * y[g, sample]
