@@ -1,0 +1,35 @@
+"""`admire compare`: a result beside GISTIC's."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import admire_bridge as ab
+from admire_bridge.cli.flags import flags_for
+from admire_bridge.gistic.options import ComparisonOptions
+
+
+@click.command(short_help="Compare a result with GISTIC's.")
+@click.argument("result", metavar="DIR", type=click.Path(True, file_okay=False, path_type=Path))
+@click.argument("gistic", metavar="GISTIC_DIR", type=click.Path(True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for the comparison; by default DIR/comparison.",
+)
+@flags_for(ComparisonOptions)
+@click.option("--report/--no-report", default=True, help="Write the plot.", show_default=True)
+@click.option(
+    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
+)
+def compare(
+    result: Path, gistic: Path, output: Path | None, report: bool, plot_format: str, **options: Any
+) -> None:
+    """Match the peaks in GISTIC2's output folder with the events that `admire cnv` saved in DIR."""
+    comparison = ab.compare_gistic(result, gistic, **options)
+    folder = comparison.save(
+        output or result / "comparison", report=report, plot_format=plot_format
+    )
+    click.echo(f"{comparison.summary()}\nSaved in {folder}")

@@ -1,0 +1,65 @@
+"""GISTIC's words and units, for the reader and the writer alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The thresholds of GISTIC's calls, in copy change.
+NOISE = 0.1
+
+
+class Side(NamedTuple):
+    """Gains or losses."""
+
+    sign: int
+    word: str
+    # The copy change beyond which a call is 2.
+    deep: float
+    key: str
+
+    @property
+    def short(self) -> str:
+        return self.word[:3]
+
+
+SIDES = {
+    "gain": Side(1, "Amplification", 0.9, "0: t<0.1; 1: 0.1<t< 0.9; 2: t>0.9"),
+    "loss": Side(-1, "Deletion", 1.3, "0: t>-0.1; 1: -0.1>t> -1.3; 2: t< -1.3"),
+}
+
+LESION_COLUMNS = (
+    "Unique Name",
+    "Descriptor",
+    "Wide Peak Limits",
+    "Peak Limits",
+    "Region Limits",
+    "q values",
+    "Residual q values after removing segments shared with higher peaks",
+    "Broad or Focal",
+    "Amplitude Threshold",
+)
+GENE_ROWS = (
+    "cytoband",
+    "q value",
+    "residual q value",
+    "wide peak boundaries",
+    "genes in wide peak",
+)
+SCORE_COLUMNS = (
+    "Type",
+    "Chromosome",
+    "Start",
+    "End",
+    "-log10(q-value)",
+    "G-score",
+    "average amplitude",
+    "frequency",
+)
+SCORES_FILE = "scores.gistic"
+ARMS_FILE = "broad_significance_results.txt"
+
+
+def copy_change(log2: NDArray) -> NDArray:
+    """Copies gained or lost by a diploid cell."""
+    return 2 * np.exp2(log2) - 2

@@ -1,0 +1,121 @@
+"""Our events and peaks beside GISTIC2's, on the two cohorts for which its output is public.
+
+python validation/gistic_comparison.py [--picture docs/images/gistic-glioma.png]
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+from cnv_cohorts import DATA, GLIOMA, GLIOMA_OPTIONS, SEGMENT_FILES
+from cnv_study import result_of, show
+
+import admire_bridge as ab
+from admire_bridge.report.style import save_figure
+
+GISTIC = {"laml": DATA / "cohorts/laml_hg19/gistic", "glioma": GLIOMA / "gistic"}
+OPTIONS = {
+    "laml": {"genome": "hg19", "confidence": 0.99},  # the confidence of that GISTIC run
+    "glioma": GLIOMA_OPTIONS
+    | {
+        "keep": GLIOMA / "arraylistfile.txt",
+        "genome": "hg16",
+        "annotation": DATA / "genes/hg16.genes.bed.gz",
+        "bands": DATA / "genes/hg16.cytobands.bed.gz",
+    },
+}
+STRONG_Q = 0.01
+
+
+def analysed(name):
+    return result_of(SEGMENT_FILES[name], **OPTIONS[name])
+
+
+def by_peak(comparison):
+    """A row for each GISTIC peak, with its narrowest match."""
+    table = comparison.to_frame().dropna(subset="gistic_peak").sort_values("width")
+    at_narrow = table.loc[table["overlap"] == "narrow", "gistic_peak"]
+    table = table.drop_duplicates("gistic_peak").set_index("gistic_peak")
+    table = table.assign(shared=table["status"] == "shared", narrow=table.index.isin(at_narrow))
+    return table.sort_values("gistic_residual_q_value")
+
+
+def missed(peaks, result, gistic):
+    """The peaks without a match: their carriers by GISTIC's calls, and our nearest focal event."""
+    events = result.to_frame().set_index("event")
+    table = peaks[~peaks["shared"]]
+    focal = events[events["extent"] == "focal"]
+
+    def distance(peak):
+        same = focal[(focal["chrom"] == peak["chrom"]) & (focal["direction"] == peak["direction"])]
+        gaps = pd.concat([same["start"] - peak["end"], peak["start"] - same["end"]], axis=1)
+        return gaps.max(axis=1).min() / 1e6
+
+    return pd.DataFrame(
+        {
+            "band": table["band"],
+            "residual q": table["gistic_residual_q_value"].map("{:.2g}".format),
+            "wide Mb": table["gistic_width"] / 1e6,
+            "called 1 or 2": (gistic.calls > 0).sum(axis=1),
+            "called 2": (gistic.calls > 1).sum(axis=1),
+            "our broad event, Mb": table["broad_event"].map(events["end"] - events["start"]) / 1e6,
+            "Mb to a focal event": table.apply(distance, axis=1),
+        },
+        index=table.index,
+    )
+
+
+def target_widths(result, gistic):
+    """At each known glioma target, each tool's most significant peak that overlaps the gene."""
+    targets = pd.read_csv(DATA / "known_targets.tsv", sep="\t").query("cohort == 'glioma_hg16'")
+    genes = result.genes.set_index("gene")
+    q_values = result.to_frame().set_index("event")["q_value"]
+    ours = result.tables["peaks.tsv"].assign(q_value=lambda peaks: peaks["event"].map(q_values))
+
+    def width(peaks, gene, direction):
+        there = peaks[
+            (peaks["chrom"].str.removeprefix("chr") == genes.loc[gene, "chrom"])
+            & (peaks["direction"] == direction)
+            & (peaks["start"] <= genes.loc[gene, "end"])
+            & (peaks["end"] >= genes.loc[gene, "start"])
+        ].nsmallest(1, "q_value")
+        return (there["end"] - there["start"] + 1).min() / 1e3
+
+    tools = {"ours": ours, "GISTIC": gistic.to_frame()}
+    return pd.DataFrame(
+        {
+            tool: {t.gene: width(peaks, t.gene, t.direction) for t in targets.itertuples()}
+            for tool, peaks in tools.items()
+        }
+    )
+
+
+def report(name, picture):
+    result, gistic = analysed(name), ab.read_gistic(GISTIC[name])
+    comparison = ab.compare_gistic(result, gistic)
+    print(f"\n== {name}\n{comparison.summary()}")
+    peaks = by_peak(comparison)
+    sets = {"all": peaks, "residual q < 0.01": peaks[peaks["gistic_residual_q_value"] < STRONG_Q]}
+    counts = {
+        label: {"peaks": len(own), "wide": own["shared"].sum(), "narrow": own["narrow"].sum()}
+        for label, own in sets.items()
+    }
+    show("GISTIC peaks that overlap an event of at most 10 Mb", pd.DataFrame(counts).T)
+    show("Missed", missed(peaks, result, gistic))
+    widths = peaks.loc[peaks["shared"], ["peak_width", "gistic_width"]].astype(float) / 1e3
+    show("Median width of the shared peaks, kb", widths.median())
+    if name == "glioma":
+        widths = target_widths(result, gistic)
+        show("Width at the known targets, kb", widths)
+        both = widths.dropna().assign(ratio=lambda table: table["ours"] / table["GISTIC"])
+        show(f"Median of the {len(both)} targets that both have", both.median())
+        if picture:
+            save_figure(comparison.plot("genome"), picture, dpi=170)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--picture", type=Path, help="write the two tracks of the gliomas")
+    picture = parser.parse_args().picture
+    for name in GISTIC:
+        report(name, picture)
