@@ -1,0 +1,173 @@
+"""The two genome-wide figures: the profile with its events, and the cohort's heat map."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.result import CnvResult
+from admire_bridge.report import cnv_style, style
+from admire_bridge.report.cnv_locus import place_of
+from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
+from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
+
+PROFILE_COLUMNS = 2000
+HEAT_COLUMNS = 1200
+HEAT_ROWS = 600
+CLUSTERING_COLUMNS = 300
+MOST_LABELS = 15
+LONGEST_LABEL = 16
+LANE = 0.11  # inches
+# Shares of the genome's width.
+LABEL_GAP = 0.016
+DIGIT = 0.0095
+
+
+def genome_figure(tracks: Tracks) -> Figure:
+    events = tracks.strongest_first()
+    origins = tracks.origins[events["chrom"]].to_numpy()
+    events = events.assign(left=origins + events["start"], right=origins + events["end"])
+    gains, losses = (events[events["direction"] == direction] for direction in COLOURS)
+    figure, (above, gain_lanes, middle, loss_lanes, below, names) = panels(
+        [
+            (0.3, _label_height(gains)),
+            (0, LANE * _depth(gains)),
+            (0.04, 2.1),
+            (0.04, LANE * _depth(losses)),
+            (0, _label_height(losses)),
+            (0.02, 0.24),
+        ],
+        bottom=0.2,
+    )
+    total = tracks.lengths.sum()
+    cnv_style.profile(middle, 0, total, tracks.profile(tracks.genome_columns(PROFILE_COLUMNS)))
+    for own, lanes, labels, sign in [
+        (gains, gain_lanes, above, 1),
+        (losses, loss_lanes, below, -1),
+    ]:
+        _lanes(lanes, own, sign)
+        _labels(labels, own, sign, total)
+    _chromosomes(names, tracks)
+    for axes in figure.axes:
+        axes.set_xlim(0, total)
+    _stripes(figure, tracks, above, names)
+    cnv_style.heading(figure, 0.15, _headline(tracks), fontsize=style.TEXT_SIZE)
+    return figure
+
+
+def heatmap_figure(tracks: Tracks) -> Figure:
+    all_names = tracks.cohort.samples
+    samples = _clustered(tracks, evenly(np.arange(len(all_names)), HEAT_ROWS))
+    height = float(np.clip(len(samples) * 0.1, 1, 3.8))
+    row_names = cnv_style.row_names([all_names[sample] for sample in samples], height)
+    figure, (heat, names) = panels(
+        [(0.36, height), (0.04, 0.24)], bottom=0.2, right=cnv_style.room_for(row_names)
+    )
+    values = tracks.values(samples, tracks.genome_columns(HEAT_COLUMNS))
+    cnv_style.heat(heat, 0, tracks.lengths.sum(), values, row_names)
+    heat.vlines(tracks.origins.iloc[1:], 0, len(samples), color=style.INK, linewidth=0.25)
+    heat.set_ylabel("Samples, by similarity", fontsize=style.SMALL_TEXT_SIZE)
+    _chromosomes(names, tracks)
+    title = f"Copy number of {counted(len(samples), len(all_names), 'sample')}; grey: not measured"
+    cnv_style.heading(figure, 0.17, title, fontsize=style.TEXT_SIZE)
+    cnv_style.colour_key(figure, 0.1)
+    return figure
+
+
+def error_rate(result: CnvResult) -> str:
+    options = result.record["options"]
+    return f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"
+
+
+def _headline(tracks: Tracks) -> str:
+    setting = f"in {len(tracks.cohort.patient_names):,} patients, {error_rate(tracks.result)}"
+    gains, losses = (int((tracks.events["direction"] == kind).sum()) for kind in COLOURS)
+    found = (
+        f"{gains:,} recurrent gain{'s' * (gains != 1)} and {losses:,} loss{'es' * (losses != 1)}"
+    )
+    return f"{found if gains + losses else 'No recurrent event'} {setting}"
+
+
+def _depth(events: pd.DataFrame) -> int:
+    return int(max(events["level"], default=1))
+
+
+def _lanes(axes: Axes, events: pd.DataFrame, sign: int) -> None:
+    """Events by level, the deeper ones further from the profile."""
+    colour = COLOURS["gain" if sign > 0 else "loss"]
+    levels = np.arange(1, _depth(events) + 1)
+    axes.set_ylim(*(0.5, levels[-1] + 0.5)[::sign])
+    for extent, alpha, outline in [("broad", 0.45, 0), ("focal", 1, 0.8)]:
+        own = events[events["extent"] == extent]
+        look = {"color": colour, "alpha": alpha, "linewidth": outline}
+        bars(axes, own["left"], own["right"], own["level"], 0.7 - outline / 8, **look)
+    beside = axes.get_yaxis_transform()
+    for level in levels if len(events) else ():
+        text = f"{'Gain' if sign > 0 else 'Loss'} level {level}" if level == 1 else f"level {level}"
+        write(axes, -0.006, level, text, ha="right", fontsize=TINY_TEXT_SIZE, transform=beside)
+
+
+def _labelled(events: pd.DataFrame) -> list[tuple[float, str]]:
+    """The strongest focal events, once for each band, from left to right."""
+    places: dict[str, float] = {}
+    for event in events[events["extent"] == "focal"].head(MOST_LABELS).to_dict("records"):
+        label = (place_of(event) or event["event"])[:LONGEST_LABEL]
+        places.setdefault(label, (event["left"] + event["right"]) / 2)
+    return sorted((x, label) for label, x in places.items())
+
+
+def _label_height(events: pd.DataFrame) -> float:
+    return max((0.16 + 0.052 * len(label) for _, label in _labelled(events)), default=0.02)
+
+
+def _labels(axes: Axes, events: pd.DataFrame, sign: int, total: int) -> None:
+    labelled = _labelled(events)
+    axes.set_ylim(*(0, _label_height(events))[::sign])
+    moved = total * _spread(np.array([x / total for x, _ in labelled]))
+    for (x, label), at in zip(labelled, moved, strict=True):
+        axes.plot([x, x, at, at], [0, 0.03, 0.09, 0.11], color=style.MUTED, linewidth=0.5)
+        write(axes, at, 0.13, label, rotation=90, va="bottom" if sign > 0 else "top", fontsize=6)
+
+
+def _spread(places: NDArray) -> NDArray:
+    """Rising places between 0 and 1, moved until they are LABEL_GAP apart."""
+    steps = LABEL_GAP * np.arange(len(places))
+    pushed_right = np.maximum.accumulate(places - steps)
+    pushed_left = np.minimum.accumulate((places - steps)[::-1])[::-1]
+    room = LABEL_GAP / 2, 1 - LABEL_GAP * (len(places) - 0.5)
+    return np.clip((pushed_right + pushed_left) / 2, *room) + steps
+
+
+def _chromosomes(axes: Axes, tracks: Tracks) -> None:
+    """Names in one row, or in a second where they would collide; else not at all."""
+    total = tracks.lengths.sum()
+    axes.set(xlim=(0, total), ylim=(2, 0))
+    free_from = [-1.0, -1.0]
+    for chromosome, middle in ((tracks.origins + tracks.lengths / 2) / total).items():
+        name = str(chromosome).removeprefix("chr")[:LONGEST_LABEL]
+        half = DIGIT * (len(name) + 0.5) / 2
+        for row, free in enumerate(free_from):
+            if middle - half >= free:
+                free_from[row] = middle + half
+                write(axes, middle * total, 0.55 + 0.9 * row, name, fontsize=6.5)
+                break
+    write(axes, total / 2, 2.6, "Chromosome")
+
+
+def _stripes(figure: Figure, tracks: Tracks, top: Axes, bottom: Axes) -> None:
+    """Shade every other chromosome behind all the panels."""
+    upper, lower = top.get_position(), bottom.get_position()
+    axes = figure.add_axes((lower.x0, lower.y0, lower.width, upper.y1 - lower.y0), zorder=-1)
+    axes.set(xlim=(0, tracks.lengths.sum()), ylim=(0, 1))
+    axes.set_axis_off()
+    starts, ends = tracks.origins.iloc[::2], (tracks.origins + tracks.lengths).iloc[::2]
+    bars(axes, starts, ends, 0.5, 1, color=cnv_style.STRIPE, linewidth=0)
+
+
+def _clustered(tracks: Tracks, samples: NDArray) -> NDArray:
+    """In the order of Ward's clustering of the coarse profiles."""
+    from scipy.cluster.hierarchy import leaves_list, ward
+
+    coarse = tracks.values(samples, tracks.genome_columns(CLUSTERING_COLUMNS))
+    return samples[leaves_list(ward(np.nan_to_num(coarse).clip(-1, 1)))]

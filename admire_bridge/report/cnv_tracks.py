@@ -1,0 +1,131 @@
+"""A cohort reduced to the columns of a picture, without expanding segments to markers."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.aggregate import aggregate, patient_profiles
+from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.result import CnvResult
+from admire_bridge.jit import kernel
+
+
+class Columns(NamedTuple):
+    """Column c shows the markers starts[c]:stops[c]: none beyond a chromosome's outermost ones."""
+
+    starts: NDArray[np.int64]
+    stops: NDArray[np.int64]
+    # False where a column holds no marker, and shows the nearest one.
+    measured: NDArray[np.bool_]
+
+
+class Tracks:
+    """What the pictures of one result share."""
+
+    def __init__(self, result: CnvResult) -> None:
+        self.result = result
+        self.cohort = result.cohort
+        self.events = result.to_frame().set_index("event", drop=False).rename_axis(None)
+        markers = self.cohort.markers
+        last = pd.Series(markers.positions[markers.bounds[1:] - 1], markers.chromosomes)
+        banded = result.bands.groupby("chrom")["end"].max().reindex(last.index, fill_value=0)
+        self.lengths = pd.Series(np.maximum(last, banded), last.index, np.int64)
+        # Where each chromosome begins when they are laid end to end.
+        self.origins = self.lengths.cumsum() - self.lengths
+
+    def strongest_first(self) -> pd.DataFrame:
+        """The focal events by E-value, and then the broad ones."""
+        return self.events.sort_values(["extent", "e_value"], ascending=[False, True])
+
+    def columns(self, chromosome: str, edges: NDArray) -> Columns:
+        """The columns between the given positions on a chromosome."""
+        markers = self.cohort.markers
+        first, stop = markers.by_chromosome[markers.chromosomes.index(chromosome)]
+        positions = markers.positions[first:stop]
+        cuts = positions.searchsorted(np.floor(edges).astype(np.int64), side="right")
+        starts, stops = cuts[:-1], cuts[1:]
+        borrows = (starts == stops) & (starts > 0) & (starts < len(positions))
+        flanks = positions.take(starts - 1, mode="clip") + positions.take(starts, mode="clip")
+        nearest = starts - (edges[:-1] + edges[1:] < flanks)
+        return Columns(
+            first + np.where(borrows, nearest, starts),
+            first + np.where(borrows, nearest + 1, stops),
+            starts < stops,
+        )
+
+    def genome_columns(self, count: int) -> Columns:
+        """Columns of one width across the genome. Each belongs to the chromosome at its middle."""
+        edges = np.linspace(0, self.lengths.sum(), count + 1)
+        firsts = ((edges[:-1] + edges[1:]) / 2).searchsorted(self.origins)
+        parts = []
+        for name, first, stop in zip(self.origins.index, firsts, [*firsts[1:], count], strict=True):
+            own = edges[first : stop + 1] - self.origins[name]
+            own[0], own[-1] = 0, self.lengths[name]
+            parts.append(self.columns(name, own))
+        return Columns(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def profile(self, columns: Columns) -> NDArray[np.float64]:
+        """The mean gain and the mean loss at each column's most extreme marker, so no tip is lost."""
+        limits = np.column_stack((columns.starts, columns.stops)).ravel()
+        first, last = limits.min(), limits.max()
+        extremes = np.maximum.reduceat(self._means[:, first : last + 1], limits - first, axis=1)
+        return np.where(columns.starts < columns.stops, extremes[:, ::2] * [[1], [-1]], np.nan)
+
+    def values(self, samples: NDArray, columns: Columns) -> NDArray[np.float32]:
+        """Samples x columns: the mean log2 ratio, or NaN where nothing was measured."""
+        return _column_means(
+            *self.cohort.profiles, samples.astype(np.int64), columns.starts, columns.stops
+        )
+
+    @cached_property
+    def _means(self) -> NDArray[np.float64]:
+        """The sizes of the mean gain and loss over patients, as tested; padded for reduceat."""
+        options = self.result.record["options"]
+        cap = CnvOptions(method=options["method"], cap=options["cap"]).resolved_cap
+        profiles = patient_profiles(self.cohort, cap)
+        net = aggregate(profiles)
+        np.maximum(profiles.values, 0, out=profiles.values)
+        gains = aggregate(profiles)
+        return np.pad([gains, gains - net], ((0, 0), (0, 1))) / profiles.n_samples
+
+
+def evenly(items: NDArray, most: int) -> NDArray:
+    """All the items, or `most` of them at even steps from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
+def counted(shown: int, total: int, noun: str) -> str:
+    return f"{shown:,} of " * (shown < total) + f"{total:,} {noun}" + "s" * (total != 1)
+
+
+@kernel
+def _column_means(
+    values: NDArray,
+    offsets: NDArray,
+    run_stops: NDArray,
+    stop_offsets: NDArray,
+    samples: NDArray,
+    starts: NDArray,
+    stops: NDArray,
+) -> NDArray:
+    means = np.empty((len(samples), len(starts)), np.float32)
+    for row in range(len(samples)):
+        own = values[offsets[samples[row]] : offsets[samples[row] + 1]]
+        own_stops = run_stops[stop_offsets[samples[row]] :]
+        # A matrix has a run for each marker, so the walk can begin at the first column.
+        run = min(starts[0], len(own) - 1) if len(own) == run_stops[-1] else 0
+        for column in range(len(starts)):
+            marker, total, count = starts[column], 0.0, 0
+            while marker < stops[column]:
+                while own_stops[run] <= marker:
+                    run += 1
+                length = min(own_stops[run], stops[column]) - marker
+                if not np.isnan(own[run]):
+                    total += own[run] * length
+                    count += length
+                marker += length
+            means[row, column] = total / count if count else np.nan
+    return means

@@ -1,0 +1,79 @@
+"""report.html: one file that needs no network, and the plots that go with it."""
+
+import base64
+import hashlib
+import io
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+import admire_bridge as ab
+from admire_bridge.errors import InputError
+from admire_bridge.io.folder import Writer
+from admire_bridge.report import style
+from admire_bridge.report.page_parts import Picture, Report
+
+PAGE = "report.html"
+PLOT_FORMATS = ("pdf", "svg", "png")
+PAGE_DPI = 220
+SCRIPTS = ("page_table.js", "page_locus.js", "page_start.js")
+
+
+def report_files(result: Any, plot_format: str = "pdf") -> dict[str, Writer]:
+    """The writers of report.html and plots/*, for a copy-number, twilight or dosage result."""
+    if plot_format not in PLOT_FORMATS:
+        raise InputError(f"Plots are saved as {', '.join(PLOT_FORMATS)}, not as {plot_format!r}.")
+    report = _report_of(result)
+    writers: dict[str, Writer] = {
+        f"plots/{picture.name}.{plot_format}": partial(_write_plot, picture)
+        for section in report.sections
+        for picture in section.pictures
+    }
+    return writers | {PAGE: partial(_write_page, report, result.record)}
+
+
+def _report_of(result: Any) -> Report:
+    if "events.tsv" in result.tables:
+        # Imported here, so that a report on expression does not load the copy-number engine.
+        from admire_bridge.report.page_cnv import cnv_report
+
+        return cnv_report(result)
+    from admire_bridge.report.page_genes import dosage_report, twilight_report
+
+    return dosage_report(result) if "dosage.tsv" in result.tables else twilight_report(result)
+
+
+def _write_plot(picture: Picture, path: Path) -> None:
+    style.save_figure(picture.figure, path)
+
+
+def _write_page(report: Report, record: dict[str, Any], path: Path) -> None:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    script = "\n".join(map(_asset, SCRIPTS))
+    page = environment.from_string(_asset("page.html")).render(
+        report=report,
+        record=record,
+        version=ab.__version__,
+        css=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        png=_png,
+        is_wide=lambda picture: picture.figure.get_figwidth() > 1.5 * style.COLUMN_WIDTH,
+    )
+    path.write_text(page, encoding="utf-8", newline="\n")
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _png(picture: Picture) -> str:
+    stream = io.BytesIO()
+    picture.figure.savefig(stream, format="png", dpi=PAGE_DPI, metadata={"Software": None})
+    return base64.b64encode(stream.getvalue()).decode()

@@ -1,0 +1,114 @@
+"""The reports whose rows are genes: differential expression, and dosage."""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from admire_bridge.expression.result import GENES, TwilightResult
+from admire_bridge.report.expression import FDR
+from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
+
+if TYPE_CHECKING:
+    from admire_bridge.dosage.result import DosageResult
+
+GENES_PLOTTED = 3
+
+GENE_COLUMNS = {
+    "gene": Column("Gene", "text"),
+    "score": Column("Score"),
+    "log_fold_change": Column("Log fold change"),
+    "mean_expression": Column("Mean expression"),
+    "p_value": Column("p-value"),
+    "q_value": Column("q-value", meaning="False discovery rate of the list that ends here"),
+    "local_fdr": Column("Local FDR", meaning="Chance that this gene is not differential"),
+}
+DOSAGE_COLUMNS = {
+    "gene": Column("Gene", "text"),
+    "event": Column("Event", "text"),
+    "slope": Column("Slope", meaning="Change in expression per log2 ratio of copy number"),
+    "correlation": Column("Correlation"),
+    "p_value": Column("p-value", meaning="One-sided: expression rises with copy number"),
+    "q_value": Column("q-value"),
+    "responsive": Column("Responsive", "text"),
+    "in_peak": Column("In the peak", "text"),
+    "n_patients": Column("Patients", "count"),
+}
+CAPTIONS = {
+    "scores": "Observed scores against those expected from the permutations. Genes beyond the "
+    "dashed lines are candidates.",
+    "volcano": "Each gene's change against its p-value.",
+    "local_fdr": "The chance that a gene with a given p-value is not differential. π₀ is the "
+    "share of such genes among all.",
+    "effect_sizes": "The changes of all genes, and the estimated part that is differential.",
+    "gene_lists": "The length of the gene list at each false discovery rate.",
+    "permutations": "A point for each permutation. Uneven p-values under permutation point to a "
+    "hidden variable.",
+    "top_genes": "The genes that follow their copy number most closely.",
+    "event": "The tested genes of the event that holds the strongest one.",
+}
+
+
+def twilight_report(result: TwilightResult) -> Report:
+    test = result.record.get("test", {})
+    headlines = {name: f"{test[name]:,}" for name in ("samples", "permutations") if name in test}
+    pictures = [Picture(name, partial(result.plot, name), CAPTIONS[name]) for name in result.plots]
+    sections = [Section("plots", "Plots", pictures=pictures)]
+    if GENES in result.tables:
+        genes = result.genes
+        headlines |= {
+            "genes tested": f"{genes['p_value'].notna().sum():,}",
+            f"genes at q ≤ {FDR}": f"{(genes['q_value'] <= FDR).sum():,}",
+            "π₀, the share not differential": f"{result.pi0:.3f}",
+        }
+        rows = table(genes, GENE_COLUMNS, GENES, "p_value")
+        sections.insert(0, Section("genes", "Genes", _comparison(result), rows))
+    return Report("Differential expression", headlines, sections)
+
+
+def dosage_report(result: "DosageResult") -> Report:
+    genes, test = result.genes, result.record["test"]
+    headlines = {
+        "patients": test["patients"],
+        "events": len(result.events),
+        "genes tested": test["genes"],
+        f"responsive at FDR {result.record['options']['fdr']:g}": genes["responsive"].sum(),
+    }
+    text = (
+        "Whether each gene's expression rises with its own copy number. This is evidence, not "
+        "proof, that a gene drives its event: passengers can follow dosage too."
+    )
+    section = Section("dosage", "Dosage-responsive genes", text)
+    if genes.empty:
+        section.text += " There was no gene to test."
+    else:
+        if not result.record["options"]["adjust"]:
+            section.text += " No covariate was adjusted for, so purity can pass for a response."
+        rows = result.to_frame().sort_values("score", ascending=False)
+        section.table = table(rows, DOSAGE_COLUMNS, "dosage.tsv", "p_value")
+        section.pictures = [
+            Picture(
+                f"dosage_{rank}_{re.sub(r'[^A-Za-z0-9-]', '_', gene)[:40]}",
+                partial(result.plot, "dosage", gene=gene),
+                f"{gene}: expression against copy number, a point for each patient.",
+            )
+            for rank, gene in enumerate(genes["gene"].unique()[:GENES_PLOTTED], 1)
+        ]
+        section.pictures += [
+            Picture(name, partial(result.plot, name), CAPTIONS[name])
+            for name in ("top_genes", "event")
+        ]
+    counts = {name: f"{count:,}" for name, count in headlines.items()}
+    return Report("Copy number against expression", counts, [section])
+
+
+def _comparison(result: TwilightResult) -> str:
+    if not (test := result.record.get("test")):
+        return "False discovery rates for the p-values that were given."
+    if result.baseline is None:
+        return (
+            f"{test['score']} scores for {test['variable']}: positive if expression rises with it."
+        )
+    return (
+        f"{test['score']} scores of {result.case} ({test['case_samples']:,} samples) against "
+        f"{result.baseline} ({test['baseline_samples']:,}): positive if higher in {result.case}."
+    )
