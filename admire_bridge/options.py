@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from admire_bridge.errors import InputError
+from admire_bridge.interop.r_objects import accepting_r_objects
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -104,7 +105,7 @@ class RunOptions(Options):
 
 
 def takes(options: type[Options]) -> Callable[[Function], Function]:
-    """Spell out a function's `**options` in its signature and its help."""
+    """Spell out a function's `**options` in its signature and help; let it take R's objects."""
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -117,6 +118,6 @@ def takes(options: type[Options]) -> Callable[[Function], Function]:
         vars(function).update(__signature__=signature.replace(parameters=named), options=options)
         listing = "".join(f"\n    {name}: {spec.help}" for name, spec in specs.items())
         function.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:{listing}"
-        return function
+        return accepting_r_objects(function)
 
     return decorate

@@ -1,0 +1,86 @@
+"""The R that rpy2 runs inside Python. The R package never comes here."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from admire_bridge.audit import Audit
+from admire_bridge.errors import InputError
+from admire_bridge.interop.exchange import unpack
+from admire_bridge.interop.r_objects import is_r_object, is_rds
+from admire_bridge.interop.r_vectors import Node
+
+# R's errors come back as values, since rpy2 prints those that it raises.
+_ATTEMPT = """function(name, x) tryCatch(
+    list(value = suppressPackageStartupMessages(get(name)(x))),
+    error = function(e) list(error = conditionMessage(e))
+)"""
+
+
+@cache
+def _r() -> tuple[Any, Any]:
+    """rpy2's low-level interface, and an R function that calls those of exchange.R."""
+    try:
+        from rpy2 import rinterface
+
+        rinterface.initr()
+    except (ImportError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(
+            f"R's objects and .rds files need R and the package rpy2 ({error}). Install R, and "
+            "then admire-bridge with its extra [r]; or save the data as a text table."
+        ) from error
+    source = files(__package__).joinpath("exchange.R").read_text(encoding="utf-8")
+    return rinterface, rinterface.evalr(f"local({{\n{source}\n{_ATTEMPT}\n}})")
+
+
+def _call(name: str, argument: Any, context: str = "") -> Any:
+    answer = _r()[1](name, argument)
+    if answer.names[0] == "error":
+        raise InputError(f"{context}{answer[0][0]}")
+    return answer[0]
+
+
+def from_r(value: Any) -> Any:
+    return unpack(_node_of(_call(".pack", value)))
+
+
+def to_r(node: Node) -> Any:
+    return _call(".unpack", _list_of(node))
+
+
+def read_r(value: Any, role: str, audit: Audit) -> Any:
+    """An R object or an .rds file, or a list with some, as Python values."""
+    if type(value) in (list, tuple):
+        items = [read_r(item, role, audit) for item in value]
+        return items[0] if len(items) == 1 else items
+    if is_rds(value):
+        path = Path(value).expanduser()
+        if not path.is_file():
+            raise InputError(f"There is no file {path}.")
+        value = _call("readRDS", str(path), f"{path.name} is not a file that saveRDS wrote: ")
+        audit.read(role.replace("_", " "), path)
+    return from_r(value) if is_r_object(value) else value
+
+
+def _node_of(value: Any) -> Any:
+    r = _r()[0]
+    if value.typeof == r.RTYPES.RAWSXP:
+        return bytearray(value.memoryview()) if len(value) else bytearray()
+    if value.typeof == r.RTYPES.STRSXP:
+        return value[0]
+    items = [_node_of(item) for item in value]
+    return items if value.names is r.NULL else dict(zip(value.names, items, strict=True))
+
+
+def _list_of(node: Any) -> Any:
+    r = _r()[0]
+    if isinstance(node, bytearray):
+        return r.ByteSexpVector.from_memoryview(memoryview(node)) if node else r.ByteSexpVector([])
+    if isinstance(node, str):
+        return r.StrSexpVector([node])
+    if isinstance(node, list):
+        return r.ListSexpVector([_list_of(item) for item in node])
+    listed = _list_of(list(node.values()))
+    listed.names = r.StrSexpVector(list(node))
+    return listed

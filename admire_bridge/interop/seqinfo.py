@@ -1,0 +1,53 @@
+"""Bioconductor's Seqinfo: the name, length, circularity and genome of each sequence."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from admire_bridge.errors import InputError
+from admire_bridge.genome import builds
+from admire_bridge.genome.names import bare_name, in_genome_order
+
+# Plain lists by column, with None for NA, so that it goes into run.json as it is.
+Seqinfo = dict[str, list[Any]]
+
+
+def as_lists(seqinfo: pd.DataFrame) -> Seqinfo:
+    return {
+        str(name): [None if pd.isna(cell) else cell for cell in column.tolist()]
+        for name, column in seqinfo.items()
+    }
+
+
+def known_build(genome: object) -> str | None:
+    with suppress(InputError):
+        return builds.build_named(str(genome))
+    return None
+
+
+def seqinfo_of_result(result: Any) -> pd.DataFrame:
+    """The input's Seqinfo, or else that of the result's genome.
+
+    `alias` is what the result's tables call each sequence: X for a human 23.
+    """
+    tables = [table for table in result.tables.values() if "chrom" in table]
+    used = {bare_name(str(name)): str(name) for table in tables for name in table["chrom"].unique()}
+    if "seqinfo" in result.record:
+        seqinfo = pd.DataFrame(result.record["seqinfo"])
+        bare = [bare_name(name) for name in seqinfo["name"]]
+        numbered = _numbered_sex_chromosomes(set(bare) - set(used))
+        aliases = [used.get(numbered.get(name, name)) for name in bare]
+        taken = set(seqinfo["name"])
+        return seqinfo.assign(alias=[None if alias in taken else alias for alias in aliases])
+    genome = result.record.get("genome") or result.record.get("options", {}).get("genome")
+    build, bare = known_build(genome), in_genome_order(used)
+    lengths = [(build and builds.size_of(name, build)) or None for name in bare]
+    return pd.DataFrame({"name": [used[name] for name in bare], "length": lengths, "genome": build})
+
+
+def _numbered_sex_chromosomes(unused: set[str]) -> dict[str, str]:
+    """The numbers for X and Y: a mouse's if its 20 is gone from the result, or else a human's."""
+    is_mouse = "20" in unused and "22" not in unused
+    numbered = builds.numbered_sex_chromosomes((builds.MOUSE if is_mouse else builds.HUMAN)[0])
+    return {number: name for number, name in numbered.items() if number in unused}

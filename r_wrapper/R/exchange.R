@@ -1,0 +1,329 @@
+# R objects to and from nodes: nested lists of raw vectors with a `type`, which
+# any reticulate or rpy2 can carry. exchange.py is the other half.
+#
+# The Python package sources this very file through rpy2, so it uses nothing
+# else of this package, and never reticulate.
+
+.refuse <- function(...) {
+    stop(errorCondition(
+        paste0(...), class = c("admireInputError", "admireError")
+    ))
+}
+
+.node <- function(type, ...) {
+    Filter(Negate(is.null), list(type = type, ...))
+}
+
+.pack <- function(x) {
+    if (is.null(x)) {
+        .node("null")
+    } else if (is.data.frame(x)) {
+        .packTable(x, attr(x, "row.names"))
+    } else if (inherits(x, "DNAcopy")) {
+        .pack(x$output)
+    } else if (isS4(x)) {
+        .packS4(x)
+    } else if (length(dim(x)) > 1L) {
+        .packMatrix(x)
+    } else if (is.atomic(x)) {
+        c(.packColumn(x), .node(NULL, names = .packNames(names(x))))
+    } else if (is.list(x)) {
+        .packList(x)
+    } else {
+        .refuseClass(x)
+    }
+}
+
+.refuseClass <- function(x) {
+    .refuse(
+        "An object of class ", class(x)[[1L]], " cannot be used. ",
+        "Convert it to a GRanges, a data.frame or a matrix."
+    )
+}
+
+.packS4 <- function(x) {
+    # An object from readRDS() does not load the package that defines it.
+    home <- attr(class(x), "package")
+    if (!home %in% c(".GlobalEnv", loadedNamespaces()) &&
+        !requireNamespace(home, quietly = TRUE)) {
+        .refuse("A ", class(x), " needs the R package ", home, ". Install it.")
+    }
+    is <- function(class) methods::is(x, class)
+    if (is("AdmireResult")) {
+        .packResult(x)
+    } else if (is("GenomicRanges")) {
+        .packRanges(x)
+    } else if (is("SummarizedExperiment")) {
+        .packSummarizedExperiment(x)
+    } else if (is("ExpressionSet")) {
+        .packExperiment(Biobase::exprs(x), Biobase::pData(x))
+    } else if (is("DataFrame")) {
+        .packTable(x, rownames(x))
+    } else if (is("Rle")) {
+        .packColumn(x)
+    } else if (is("Matrix") || is("DelayedMatrix")) {
+        .packMatrix(x)
+    } else {
+        .packRangesList(x)
+    }
+}
+
+.packList <- function(x) {
+    isRanges <- function(item) isS4(item) && methods::is(item, "GRanges")
+    if (length(x) && all(vapply(x, isRanges, NA))) {
+        return(.packRangesList(GenomicRanges::GRangesList(x)))
+    }
+    .listNode(lapply(x, .pack))
+}
+
+.listNode <- function(nodes) {
+    .node("list", items = unname(nodes), names = .packNames(names(nodes)))
+}
+
+.packStrings <- function(x) {
+    # Outside a UTF-8 locale, enc2utf8() would spoil text that is UTF-8 already.
+    other <- Encoding(x) == "latin1" | !validUTF8(x)
+    x[other] <- enc2utf8(x[other])
+    writeBin(x, raw(), useBytes = TRUE)
+}
+
+.packNames <- function(names) {
+    if (!is.null(names)) .packColumn(names)
+}
+
+.packColumn <- function(x) {
+    if (isS4(x) && methods::is(x, "Rle")) {
+        x <- S4Vectors::decode(x)
+    }
+    if (is.factor(x)) {
+        levels <- levels(x)
+        if (anyNA(levels)) {
+            return(.packColumn(factor(x, levels[!is.na(levels)])))
+        }
+        type <- if (is.ordered(x)) "ordered" else "factor"
+        .node(type, data = .bytes(x, "integer"), levels = .packStrings(levels))
+    } else if (inherits(x, "integer64")) {
+        .packColumn(as.double(x))
+    } else if (is.logical(x) || (is.numeric(x) && !isS4(x))) {
+        .node(typeof(x), data = .bytes(x, typeof(x)))
+    } else if (.isRagged(x)) {
+        values <- unlist(unname(as.list(x)), use.names = FALSE)
+        .node(
+            "ragged", data = .bytes(lengths(as.list(x)), "integer"),
+            values = .packColumn(if (is.null(values)) logical() else values)
+        )
+    } else {
+        x <- as.character(x)
+        levels <- unique(x[!is.na(x)])
+        codes <- .bytes(match(x, levels), "integer")
+        .node("character", data = codes, levels = .packStrings(levels))
+    }
+}
+
+.isRagged <- function(x) {
+    if (isS4(x)) {
+        return(methods::is(x, "AtomicList"))
+    }
+    is.list(x) && !inherits(x, "POSIXlt") && all(vapply(x, is.atomic, NA))
+}
+
+.bytes <- function(x, mode) {
+    writeBin(as.vector(unclass(x), mode), raw())
+}
+
+.packTable <- function(x, rows = NULL) {
+    columns <- .flatColumns(x)
+    .node(
+        "table", columns = lapply(unname(columns), .packColumn),
+        names = .packColumn(as.character(names(columns))),
+        rows = .packNames(rows)
+    )
+}
+
+# A column that is itself a table becomes its columns, as in as.data.frame().
+.flatColumns <- function(x) {
+    columns <- as.list(x)
+    parts <- lapply(seq_along(columns), function(j) {
+        if (length(dim(columns[[j]])) != 2L) {
+            return(columns[j])
+        }
+        inner <- .flatColumns(as.data.frame(columns[[j]]))
+        name <- names(columns)[[j]]
+        if (length(inner) != 1L) name <- sprintf("%s.%s", name, names(inner))
+        stats::setNames(inner, name)
+    })
+    as.list(do.call(c, parts))
+}
+
+.packMatrix <- function(x) {
+    if (length(dim(x)) != 2L) .refuseClass(x)
+    x <- as.matrix(x)
+    .node(
+        "matrix", values = .packColumn(x), dim = .packColumn(dim(x)),
+        rows = .packNames(rownames(x)), names = .packNames(colnames(x))
+    )
+}
+
+.packRanges <- function(x) {
+    x <- methods::as(x, "GRanges")
+    info <- GenomeInfoDb::seqinfo(x)
+    .node(
+        "ranges",
+        places = .packTable(list(
+            chrom = GenomeInfoDb::seqnames(x), start = GenomicRanges::start(x),
+            end = GenomicRanges::end(x), strand = GenomicRanges::strand(x)
+        )),
+        columns = .packTable(S4Vectors::mcols(x, use.names = FALSE)),
+        names = .packNames(names(x)),
+        seqinfo = .packTable(list(
+            name = GenomeInfoDb::seqnames(info),
+            length = GenomeInfoDb::seqlengths(info),
+            circular = GenomeInfoDb::isCircular(info),
+            genome = GenomeInfoDb::genome(info)
+        ))
+    )
+}
+
+.packRangesList <- function(x) {
+    loadNamespace("GenomicRanges")
+    if (!methods::is(x, "GRangesList")) {
+        x <- tryCatch(
+            methods::as(x, "GRangesList"), error = function(e) .refuseClass(x)
+        )
+    }
+    about <- S4Vectors::mcols(x, use.names = FALSE)
+    .node(
+        "grouped", ranges = .packRanges(BiocGenerics::unlist(x, FALSE, FALSE)),
+        sizes = .packColumn(S4Vectors::elementNROWS(x)),
+        names = .packNames(names(x)),
+        samples = .packTable(if (is.null(about)) list() else about)
+    )
+}
+
+.packSummarizedExperiment <- function(x) {
+    if (!length(SummarizedExperiment::assays(x))) {
+        .refuse("The ", class(x), " has no assay. Add the values.")
+    }
+    ranges <- SummarizedExperiment::rowRanges(x)
+    .packExperiment(
+        SummarizedExperiment::assay(x), SummarizedExperiment::colData(x),
+        if (methods::is(ranges, "GenomicRanges")) {
+            .packRanges(GenomicRanges::granges(ranges, use.names = FALSE))
+        }
+    )
+}
+
+.packExperiment <- function(values, samples, ranges = NULL) {
+    .node(
+        "experiment", values = .packMatrix(values),
+        samples = .packTable(samples), ranges = ranges
+    )
+}
+
+.packResult <- function(x) {
+    packOne <- function(table) {
+        if (is.raw(table)) {
+            return(.node("opaque", data = table))
+        }
+        c(.packTable(table), list(types = .packColumn(attr(table, "types"))))
+    }
+    .node(
+        "result", class = .pack(class(x)[[1L]]),
+        record = .pack(attr(x, "record")),
+        tables = .listNode(lapply(attr(x, "tables"), packOne))
+    )
+}
+
+.unpack <- function(node) {
+    if (is.null(node)) {
+        return(NULL)
+    }
+    field <- function(name) .unpack(node[[name]])
+    numbers <- function(mode, size = 4L) {
+        readBin(node[["data"]], mode, length(node[["data"]]) / size)
+    }
+    switch(node[["type"]],
+        null = NULL,
+        opaque = node[["data"]],
+        logical = numbers("logical"),
+        integer = numbers("integer"),
+        double = numbers("double", 8L),
+        character = .unpackLevels(node)[numbers("integer")],
+        factor = ,
+        ordered = structure(
+            numbers("integer"), levels = .unpackLevels(node),
+            class = unique(c(node[["type"]], "factor"))
+        ),
+        ragged = .regroup(field("values"), numbers("integer")),
+        list = stats::setNames(
+            lapply(node[["items"]], .unpack), field("names")
+        ),
+        matrix = array(
+            field("values"), field("dim"), list(field("rows"), field("names"))
+        ),
+        table = structure(
+            lapply(node[["columns"]], .unpack), names = field("names"),
+            row.names = if (is.null(node[["rows"]])) {
+                .set_row_names(field("size"))
+            } else {
+                make.unique(field("rows"))
+            },
+            types = field("types"), class = "data.frame"
+        ),
+        ranges = .asGRanges(field("table"), field("seqinfo"), field("names")),
+        result = do.call(methods::new, c(field("class"), field("slots")))
+    )
+}
+
+.unpackLevels <- function(node) {
+    strings <- readBin(node[["levels"]], "character", .unpack(node[["count"]]))
+    if (!is.null(node[["utf8"]])) Encoding(strings) <- "UTF-8"
+    strings
+}
+
+.regroup <- function(values, sizes) {
+    groups <- seq_along(sizes)
+    unname(split(values, factor(rep(groups, sizes), groups)))
+}
+
+# `table` has the 1-based, closed columns chrom, start and end. `seqinfo` may
+# have a column `alias`, with the names that the table uses for the sequences.
+.asGRanges <- function(table, seqinfo = NULL, names = NULL) {
+    .refuseFarPositions(pmax(table[["start"]], table[["end"]]))
+    .refuseFarPositions(as.double(seqinfo[["length"]]))
+    chrom <- table[["chrom"]]
+    if (!is.factor(chrom)) chrom <- factor(chrom, unique(chrom))
+    at <- match(levels(chrom), seqinfo[["alias"]])
+    levels(chrom)[!is.na(at)] <- seqinfo[["name"]][at[!is.na(at)]]
+    all <- union(seqinfo[["name"]], levels(chrom))
+    known <- match(all, seqinfo[["name"]])
+    fact <- function(name, mode) as.vector(seqinfo[[name]], mode)[known]
+    ranges <- GenomicRanges::GRanges(
+        structure(
+            match(levels(chrom), all)[chrom], levels = all, class = "factor"
+        ),
+        IRanges::IRanges(table[["start"]], table[["end"]], names = names),
+        table[["strand"]],
+        seqinfo = GenomeInfoDb::Seqinfo(
+            as.character(all), fact("length", "integer"),
+            fact("circular", "logical"), fact("genome", "character")
+        )
+    )
+    others <- !names(table) %in% c("chrom", "start", "end", "strand")
+    S4Vectors::mcols(ranges) <- S4Vectors::new2(
+        "DFrame", listData = as.list(table)[others], nrows = nrow(table)
+    )
+    ranges
+}
+
+.refuseFarPositions <- function(positions) {
+    far <- positions[which(positions > .Machine$integer.max)]
+    if (length(far)) {
+        .refuse(
+            "A GRanges holds positions up to 2,147,483,647, R's largest ",
+            "integer, and ", length(far), " here are larger (",
+            toString(sprintf("%.0f", utils::head(far, 3L))), "). ",
+            "Use the table in place of ranges, or split the chromosome."
+        )
+    }
+}

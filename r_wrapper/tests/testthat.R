@@ -1,0 +1,4 @@
+library(testthat)
+library(admireBridge)
+
+test_check("admireBridge")

@@ -1,0 +1,73 @@
+test_that("the scores are those of t.test", {
+    own <- apply(assay(study), 1L, function(values) {
+        -t.test(values ~ study$group, var.equal = TRUE)$statistic
+    })
+    expect_equal(genesOf(study, "group", score = "t")$score, unname(own))
+    expect_identical(genes$gene, rownames(study))
+})
+
+test_that("every container and form of labels gives the same genes", {
+    values <- assay(study)
+    sheet <- as.data.frame(colData(study))
+    set <- Biobase::ExpressionSet(values, Biobase::AnnotatedDataFrame(sheet))
+    byName <- rev(setNames(study$group, colnames(study)))
+    expect_identical(genesOf(set, "group"), genes)
+    expect_identical(genesOf(values, "group", sampleSheet = sheet), genes)
+    expect_identical(genesOf(as.data.frame(values), study$group), genes)
+    expect_identical(genesOf(unname(values), study$group)[-1L], genes[-1L])
+    treated <- study$group == "treated"
+    for (labels in list(byName, treated, treated + 0, factor(study$group))) {
+        expect_identical(genesOf(study, labels), genes)
+    }
+})
+
+test_that("a factor's first level is the baseline", {
+    study$group <- factor(study$group, c("treated", "control"))
+    expect_equal(genesOf(study, "group")$score, -genes$score)
+    expect_equal(genesOf(study, study$group)$score, -genes$score)
+})
+
+test_that("covariates and blocks are columns or values", {
+    expect_identical(
+        genesOf(study, "group", adjust = "response", block = "batch"),
+        genesOf(study, "group", adjust = study$response, block = study$batch)
+    )
+})
+
+test_that("an assay can be chosen", {
+    assays(study) <- list(noise = assay(study) * 0, real = assay(study))
+    expect_identical(genesOf(study, "group", assay = "real"), genes)
+    expect_error(genesOf(study, "group", assay = "x"), "noise, real")
+})
+
+test_that("missing values are NA in both directions", {
+    assay(study)[1L, ] <- NA
+    assay(study)[2L, 1L] <- NA
+    study$group[[12L]] <- NA
+    expect_silent(found <- genesOf(study, "group"))
+    expect_true(identical(found$score[[1L]], NA_real_))
+    expect_identical(found$n_samples[1:3], c(0L, 10L, 11L))
+})
+
+test_that("SEP and filtering run alone", {
+    alone <- sepEstimate(setNames(genes$p_value, genes$gene), seed = 1)
+    expect_identical(twilightPi0(alone), twilightPi0(tested))
+    expect_identical(as.data.frame(alone)$q_value, genes$q_value)
+    more <- sepEstimate(tested, bootstrap = 20)
+    expect_true("local_fdr_upper" %in% names(as.data.frame(more)))
+
+    kept <- filterPermutations(study, "group", permutations = 100, seed = 1)
+    expect_identical(dim(as.data.frame(kept)), c(100L, 12L))
+    expect_identical(
+        genesOf(study, "group", permutationFile = kept),
+        genesOf(study, "group", filter = TRUE)
+    )
+})
+
+test_that("set.seed fixes a run", {
+    run <- function(seed) {
+        withr::with_seed(seed, twilightTest(study, "group", permutations = 50))
+    }
+    expect_identical(run(1), run(1))
+    expect_false(identical(as.data.frame(run(1)), as.data.frame(run(2))))
+})
