@@ -20,5 +20,8 @@ def check(inputs: tuple[Path, ...], **options: Any) -> None:
     """
     found = ab.check(list(inputs), **options)
     table = found.samples.replace("", None).dropna(axis="columns", how="all")
-    shown = table.round(3).astype(object).where(table.notna(), "")
-    click.echo(f"{found.summary()}\n\n{shown.to_string(index=False)}")
+    cells = table.round(3).astype(object).where(table.notna(), "")
+    rows = [list(table), *([str(cell) for cell in row] for row in cells.to_numpy())]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    click.echo("\n".join([found.summary(), "", *lines]))

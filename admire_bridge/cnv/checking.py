@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.cohort import Cohort
@@ -46,7 +47,6 @@ def check(data: Any, **options: Any) -> CohortCheck:
     audit = Audit()
     prepared = prepare(data, InputOptions.given(options), audit, join_by_default=True)
     cohort = prepared.cohort
-    figures = pd.DataFrame(_figures(cohort, sample) for sample in range(len(cohort.samples)))
     samples = pd.DataFrame(
         {
             "sample": cohort.samples,
@@ -55,26 +55,39 @@ def check(data: Any, **options: Any) -> CohortCheck:
             "segments": pd.array(prepared.n_segments, "Int64"),
             "center": prepared.centres,
             "x_level": prepared.x_levels,
-            **figures,
+            **_figures(cohort),
         }
     )
     samples["note"] = _notes(samples)
     return CohortCheck(samples, len(cohort.markers), cohort.markers.chromosomes, audit)
 
 
-def _figures(cohort: Cohort, sample: int) -> dict[str, float]:
-    values, stops = cohort.profiles.runs(sample)
-    markers = np.diff(stops, prepend=0)
-    measured = ~np.isnan(values)
-    total = markers[measured].sum()
-    steps = np.abs(np.diff(values[measured]))
-    has_noise = not cohort.segmented and len(steps) > 0
+def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
+    profiles = cohort.profiles
+    noise = np.full(profiles.n_samples, np.nan)
+    if cohort.segmented:
+        markers = np.diff(profiles.stops, prepend=0)
+        firsts = profiles.offsets[:-1]
+        markers[firsts] = profiles.stops[firsts]
+        counts = [np.add.reduceat(markers * runs, firsts) for runs in _states(profiles.values)]
+    else:
+        rows = profiles.values.reshape(profiles.n_samples, -1)
+        counts = list(np.transpose([[mask.sum() for mask in _states(row)] for row in rows]))
+        for sample in np.flatnonzero(counts[0] > 1):
+            measured = rows[sample][~np.isnan(rows[sample])]
+            noise[sample] = np.median(np.abs(np.diff(measured))) * _STEP_TO_DEVIATION
+    covered, gained, lost = counts
     return {
-        "covered": total / len(cohort.markers),
-        "gained": markers[values > ALTERED].sum() / total,
-        "lost": markers[values < -ALTERED].sum() / total,
-        "noise": float(np.median(steps)) * _STEP_TO_DEVIATION if has_noise else np.nan,
+        "covered": covered / len(cohort.markers),
+        "gained": gained / covered,
+        "lost": lost / covered,
+        "noise": noise,
     }
+
+
+def _states(values: NDArray) -> tuple[NDArray[np.bool_], ...]:
+    """Where the values are measured, gained and lost."""
+    return ~np.isnan(values), values > ALTERED, values < -ALTERED
 
 
 def _notes(samples: pd.DataFrame) -> list[str]:

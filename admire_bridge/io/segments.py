@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -68,7 +67,9 @@ def read_input(
     first = next(sources)
     if is_matrix(first.table, options, markers is not None):
         return probes_of_tables([first, *sources], markers, options, audit)
-    parts = [read_part(source, options, audit) for source in chain([first], sources)]
+    parts = [read_part(first, options, audit)]
+    del first  # its cells, as text, are larger than all that follows
+    parts += [read_part(source, options, audit) for source in sources]
     return _cohort_of(parts, options, audit)
 
 
@@ -153,7 +154,9 @@ def _pooled(
         part.rows["reading"] = np.full(
             len(part.rows["start"]), readings.index(part.reading), np.int16
         )
-    rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in parts[0].rows}
+    rows = parts[0].rows
+    if len(parts) > 1:
+        rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in rows}
     kept = rows["sample"] >= 0
     return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
 

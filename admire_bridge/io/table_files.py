@@ -39,7 +39,10 @@ from admire_bridge.io.unpacking import utf8_of
 _HEAD_ROWS = 60
 # In a table with numbers only beyond these columns, those are parsed without a copy as text.
 _LABEL_COLUMNS = 8
-_BLOCK_BYTES = 2**24
+# Blocks of about a thousand rows or more parse fastest, and small ones need least memory.
+_BLOCK_BYTES = 2**20
+_BLOCK_BYTES_PER_COLUMN = 2**13
+_MOST_BLOCK_BYTES = 2**26
 
 
 @dataclass
@@ -149,11 +152,12 @@ def _even_columns(
         for cell in row[_LABEL_COLUMNS:]
     ):
         attempts.insert(0, as_text | dict.fromkeys(names[_LABEL_COLUMNS:], pa.float64()))
+    block = min(max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width), _MOST_BLOCK_BYTES)
     for types in attempts:
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(pa.py_buffer(data)[start:]),
-                arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+                arrow_csv.ReadOptions(column_names=names, block_size=block),
                 arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(
                     column_types=types, null_values=MISSING, decimal_point=decimal or "."

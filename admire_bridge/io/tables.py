@@ -161,8 +161,10 @@ class Table:
         if whole and cells.are_grouped_integers(text):
             return pc.replace_substring_regex(text, "[.,]", "")
         if self.decimal != ",":
+            missing = pc.is_in(text, pa.array(cells.MISSING))
+            present = pc.if_else(missing, None, text) if pc.any(missing).as_py() else text
             try:
-                return pc.if_else(pc.is_in(text, pa.array(cells.MISSING)), None, text).cast("f8")
+                return present.cast(pa.float64())
             except pa.ArrowInvalid:
                 pass  # Not plain numbers: what follows is slower, and reads any style.
         mark = cells.decimal_mark(text) or self.decimal

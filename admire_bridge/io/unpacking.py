@@ -80,7 +80,9 @@ def _sheet_as_text(data: bytes, name: str) -> bytes:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names
+        ]
     except CalamineError as error:
         raise InputError(f"{name} is not a workbook ({error}). Unpack a zip first.") from error
     filled = [sheet for sheet in sheets if sheet.height]

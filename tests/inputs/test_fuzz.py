@@ -15,9 +15,44 @@ from admire_bridge.io.matrix import read_matrix
 
 ROUNDS = int(os.environ.get("ADMIRE_FUZZ", 60))
 CELLS = [
-    *("", "NA", "inf", "-inf", "-1", "0", "1", "1e9", "1e30", "1e400", "1e-320", "1,5", "1.000", "23", "X", "Y"),
-    *("chrM", "é", "²", '"', '"a\nb"', "#", "\t", "\n", "\r", ";", ",", " ", "\0", "Total", "start", "sample", "9" * 30),
-]  # fmt: skip
+    *(
+        "",
+        "NA",
+        "inf",
+        "-inf",
+        "-1",
+        "0",
+        "1",
+        "1e9",
+        "1e30",
+        "1e400",
+        "1e-320",
+        "1,5",
+        "1.000",
+        "23",
+        "X",
+        "Y",
+    ),
+    *(
+        "chrM",
+        "é",
+        "²",
+        '"',
+        '"a\nb"',
+        "#",
+        "\t",
+        "\n",
+        "\r",
+        ";",
+        ",",
+        " ",
+        "\0",
+        "Total",
+        "start",
+        "sample",
+        "9" * 30,
+    ),
+]
 
 
 def damaged(text, rng):

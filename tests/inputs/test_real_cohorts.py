@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from inputs.cohorts import assert_same, cohort_of, counts, plain
+from inputs.cohorts import MARKERS, assert_same, cohort_of, copies_by_bin, counts, plain
 
 import admire_bridge as ab
 from admire_bridge.cli import main
@@ -75,3 +75,16 @@ def test_reading_imports_nothing_heavy(tmp_path):
         "print(*{'scipy', 'bioframe', 'pyranges', 'numba', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"]).strip() == b""
+
+
+def test_check_measures_alterations_and_noise():
+    copies = copies_by_bin(4).reshape(4, -1)
+    values = np.log2(np.maximum(copies, 0.5) / 2).T
+    noisy = values + np.random.default_rng(0).normal(0, [0.01, 0.01, 0.01, 0.2], values.shape)
+    for data in (plain(4), values):
+        samples = ab.check(data, markers=MARKERS).samples
+        np.testing.assert_allclose(samples["gained"], (copies > 2).mean(axis=1))
+        np.testing.assert_allclose(samples["lost"], (copies < 2).mean(axis=1))
+    samples = ab.check(noisy, markers=MARKERS).samples
+    np.testing.assert_allclose(samples["noise"], [0.01, 0.01, 0.01, 0.2], rtol=0.1)
+    assert samples["note"].tolist() == ["", "", "", "noisy"]

@@ -89,3 +89,9 @@ def test_probes_with_strong_events_and_batch_effects_are_no_replicates(n):
     assert len(cohort_of(values, markers=MARKERS)[0].patient_names) == n
     values[:, -1] = values[:, 0] + rng.normal(0, 0.02, len(values))
     assert cohort_of(values, markers=MARKERS)[0].patients[-1] == 0
+
+
+def test_a_copy_in_a_matrix_without_noise():
+    values = np.repeat(np.random.default_rng(0).normal(0, 0.4, (40, 6)), 50, axis=0)
+    cohort, _ = cohort_of(values[:, [0, 1, 2, 3, 4, 5, 1]], markers=MARKERS)
+    assert cohort.patients.tolist() == [0, 1, 2, 3, 4, 5, 1]

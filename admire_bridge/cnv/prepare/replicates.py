@@ -34,7 +34,8 @@ def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
     """Pairs of rows of a samples x probes matrix that share their noise."""
     left = np.arange(0, values.shape[1] - 1, max(1, (values.shape[1] - 1) // _NOISE_PROBES))
     # The step from a probe to the next is noise, whatever the copy number there.
-    return _sharing_noise(values[:, left + 1] - values[:, left])
+    sampled = values[:, left]
+    return _sharing_noise(values[:, left + 1] - sampled) | _exact_copies(sampled)
 
 
 def replicates_among_segments(segments: Segments) -> Pairs:
@@ -155,7 +156,9 @@ def _exact_copies(values: NDArray) -> Pairs:
     """Equal rows, with so many different values that they are measurements and not calls."""
     first: dict[bytes, int] = {}
     pairs = {(first.setdefault(row.tobytes(), place), place) for place, row in enumerate(values)}
-    return {(one, other) for one, other in pairs if one != other and len(set(values[one])) >= 10}
+    return {
+        (one, other) for one, other in pairs if one != other and len(np.unique(values[one])) >= 10
+    }
 
 
 def _sharing_noise(values: NDArray) -> Pairs:
