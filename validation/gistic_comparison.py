@@ -6,11 +6,13 @@ python validation/gistic_comparison.py [--picture docs/images/gistic-glioma.png]
 import argparse
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from cnv_cohorts import DATA, GLIOMA, GLIOMA_OPTIONS, SEGMENT_FILES
 from cnv_study import result_of, show
 
 import admire_bridge as ab
+from admire_bridge.cnv.describe.regions import markers_of_genes, sample_means
 from admire_bridge.report.style import save_figure
 
 GISTIC = {"laml": DATA / "cohorts/laml_hg19/gistic", "glioma": GLIOMA / "gistic"}
@@ -25,6 +27,7 @@ OPTIONS = {
     },
 }
 STRONG_Q = 0.01
+FLANK = 5_000_000
 
 
 def analysed(name):
@@ -40,8 +43,27 @@ def by_peak(comparison):
     return table.sort_values("gistic_residual_q_value")
 
 
+def carriers(peaks, cohort):
+    """The samples beyond 0.1 in each peak, and those also that far beyond both of its flanks."""
+
+    def means(shift):
+        moved = peaks.assign(
+            chrom=peaks["chrom"].str.removeprefix("chr"),
+            start=(peaks["start"] + shift).clip(1),
+            end=(peaks["end"] + shift).clip(1),
+        )
+        signs = peaks["direction"].map({"gain": 1, "loss": -1}).to_numpy()[:, None]
+        return signs * sample_means(cohort.profiles, *markers_of_genes(moved, cohort.markers))
+
+    inside, left, right = means(0), means(-FLANK), means(FLANK)
+    # At the end of a chromosome there is only one flank.
+    left[peaks["start"] < FLANK] = np.nan
+    changed = inside > 0.1
+    return changed.sum(axis=1), (changed & (inside - np.fmax(left, right) > 0.1)).sum(axis=1)
+
+
 def missed(peaks, result, gistic):
-    """The peaks without a match: their carriers by GISTIC's calls, and our nearest focal event."""
+    """The peaks without a match: their carriers, and our nearest focal event."""
     events = result.to_frame().set_index("event")
     table = peaks[~peaks["shared"]]
     focal = events[events["extent"] == "focal"]
@@ -51,13 +73,16 @@ def missed(peaks, result, gistic):
         gaps = pd.concat([same["start"] - peak["end"], peak["start"] - same["end"]], axis=1)
         return gaps.max(axis=1).min() / 1e6
 
+    narrow = gistic.tables["narrow_peaks.tsv"].set_index("peak").loc[table.index]
+    changed, focally = carriers(narrow, result.cohort)
     return pd.DataFrame(
         {
             "band": table["band"],
             "residual q": table["gistic_residual_q_value"].map("{:.2g}".format),
             "wide Mb": table["gistic_width"] / 1e6,
-            "called 1 or 2": (gistic.calls > 0).sum(axis=1),
-            "called 2": (gistic.calls > 1).sum(axis=1),
+            "GISTIC's calls": (gistic.calls > 0).sum(axis=1),
+            "changed": changed,
+            "focally": focally,
             "our broad event, Mb": table["broad_event"].map(events["end"] - events["start"]) / 1e6,
             "Mb to a focal event": table.apply(distance, axis=1),
         },

@@ -70,7 +70,7 @@ def _track(
     axes.axhline(0, color=style.INK, linewidth=0.6)
     marked = is_shared.to_numpy(bool)
     look = {"markeredgewidth": 0.4, "markeredgecolor": "white", "label": "found by both"}
-    style.dots(axes, (left + width / 2)[marked], y[marked], style.INK, 3.2, clip_on=False, **look)
+    style.dots(axes, (left + width / 2)[marked], y[marked], style.INK, 3.2, **look)
     steps = np.arange(1, len(levels) + 1)
     axes.set_yticks(np.append(steps, -steps), [*levels, *levels])
     axes.set_ylim(-len(levels) - 0.7, len(levels) + 0.7)
