@@ -1,5 +1,7 @@
 """The two genome-wide figures: the profile with its events, and the cohort's heat map."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +10,6 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.result import CnvResult
 from admire_bridge.report import cnv_style, style
-from admire_bridge.report.cnv_locus import place_of
 from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
 
@@ -21,7 +22,13 @@ LONGEST_LABEL = 16
 LANE = 0.11  # inches
 # Shares of the genome's width.
 LABEL_GAP = 0.016
-DIGIT = 0.0095
+DIGIT = 0.0088
+
+
+class Label(NamedTuple):
+    x: float
+    text: str
+    is_gene: bool
 
 
 def genome_figure(tracks: Tracks) -> Figure:
@@ -29,25 +36,24 @@ def genome_figure(tracks: Tracks) -> Figure:
     origins = tracks.origins[events["chrom"]].to_numpy()
     events = events.assign(left=origins + events["start"], right=origins + events["end"])
     gains, losses = (events[events["direction"] == direction] for direction in COLOURS)
+    upper, lower = _labelled(tracks, gains), _labelled(tracks, losses)
     figure, (above, gain_lanes, middle, loss_lanes, below, names) = panels(
         [
-            (0.3, _label_height(gains)),
+            (0.3, _label_height(upper)),
             (0, LANE * _depth(gains)),
             (0.04, 2.1),
             (0.04, LANE * _depth(losses)),
-            (0, _label_height(losses)),
+            (0, _label_height(lower)),
             (0.02, 0.24),
         ],
         bottom=0.2,
     )
     total = tracks.lengths.sum()
     cnv_style.profile(middle, 0, total, tracks.profile(tracks.genome_columns(PROFILE_COLUMNS)))
-    for own, lanes, labels, sign in [
-        (gains, gain_lanes, above, 1),
-        (losses, loss_lanes, below, -1),
-    ]:
-        _lanes(lanes, own, sign)
-        _labels(labels, own, sign, total)
+    _lanes(gain_lanes, gains, 1)
+    _lanes(loss_lanes, losses, -1)
+    _labels(above, upper, 1, total)
+    _labels(below, lower, -1, total)
     _chromosomes(names, tracks)
     for axes in figure.axes:
         axes.set_xlim(0, total)
@@ -96,38 +102,45 @@ def _depth(events: pd.DataFrame) -> int:
 def _lanes(axes: Axes, events: pd.DataFrame, sign: int) -> None:
     """Events by level, the deeper ones further from the profile."""
     colour = COLOURS["gain" if sign > 0 else "loss"]
-    levels = np.arange(1, _depth(events) + 1)
+    levels = range(1, _depth(events) + 1)
     axes.set_ylim(*(0.5, levels[-1] + 0.5)[::sign])
-    for extent, alpha, outline in [("broad", 0.45, 0), ("focal", 1, 0.8)]:
-        own = events[events["extent"] == extent]
-        look = {"color": colour, "alpha": alpha, "linewidth": outline}
-        bars(axes, own["left"], own["right"], own["level"], 0.7 - outline / 8, **look)
+    broad, focal = (events[events["extent"] == extent] for extent in ("broad", "focal"))
+    pale = {"facecolor": (colour, 0.45), "edgecolor": "white", "linewidth": 0.4}
+    bars(axes, broad["left"], broad["right"], broad["level"], 0.74, **pale)
+    bars(axes, focal["left"], focal["right"], focal["level"], 0.6, color=colour, linewidth=0.8)
     beside = axes.get_yaxis_transform()
     for level in levels if len(events) else ():
         text = f"{'Gain' if sign > 0 else 'Loss'} level {level}" if level == 1 else f"level {level}"
         write(axes, -0.006, level, text, ha="right", fontsize=TINY_TEXT_SIZE, transform=beside)
 
 
-def _labelled(events: pd.DataFrame) -> list[tuple[float, str]]:
-    """The strongest focal events, once for each band, from left to right."""
-    places: dict[str, float] = {}
-    for event in events[events["extent"] == "focal"].head(MOST_LABELS).to_dict("records"):
-        label = (place_of(event) or event["event"])[:LONGEST_LABEL]
-        places.setdefault(label, (event["left"] + event["right"]) / 2)
-    return sorted((x, label) for label, x in places.items())
+def _labelled(tracks: Tracks, events: pd.DataFrame) -> list[Label]:
+    """The strongest focal events, left to right, by their peak's only gene, band or name."""
+    peaks = tracks.result.tables["peaks.tsv"].set_index("event", drop=False)
+    bands = tracks.result.bands
+    labels: dict[str, Label] = {}
+    for event in events[events["extent"] == "focal"].head(MOST_LABELS).itertuples():
+        peak = peaks.loc[event.event] if event.event in peaks.index else None
+        summit = (event.start + event.end) // 2 if peak is None else peak["summit"]
+        own = bands[(bands["chrom"] == event.chrom) & (bands["end"] >= summit)]
+        gene = peak["genes"] if peak is not None and peak["n_genes"] == 1 else None
+        text = (gene or next(iter(own["band"]), event.event))[:LONGEST_LABEL]
+        x = tracks.origins[event.chrom] + summit
+        labels.setdefault(text, Label(x, text + " †" * pd.notna(event.flag), bool(gene)))
+    return sorted(labels.values())
 
 
-def _label_height(events: pd.DataFrame) -> float:
-    return max((0.16 + 0.052 * len(label) for _, label in _labelled(events)), default=0.02)
+def _label_height(labels: list[Label]) -> float:
+    return max((0.17 + 0.056 * len(label.text) for label in labels), default=0.02)
 
 
-def _labels(axes: Axes, events: pd.DataFrame, sign: int, total: int) -> None:
-    labelled = _labelled(events)
-    axes.set_ylim(*(0, _label_height(events))[::sign])
-    moved = total * _spread(np.array([x / total for x, _ in labelled]))
-    for (x, label), at in zip(labelled, moved, strict=True):
+def _labels(axes: Axes, labels: list[Label], sign: int, total: int) -> None:
+    axes.set_ylim(*(0, _label_height(labels))[::sign])
+    moved = total * _spread(np.array([label.x / total for label in labels]))
+    look = {"rotation": 90, "va": "bottom" if sign > 0 else "top", "fontsize": 6}
+    for (x, text, is_gene), at in zip(labels, moved, strict=True):
         axes.plot([x, x, at, at], [0, 0.03, 0.09, 0.11], color=style.MUTED, linewidth=0.5)
-        write(axes, at, 0.13, label, rotation=90, va="bottom" if sign > 0 else "top", fontsize=6)
+        write(axes, at, 0.13, text, style="italic" if is_gene else "normal", **look)
 
 
 def _spread(places: NDArray) -> NDArray:
@@ -152,7 +165,7 @@ def _chromosomes(axes: Axes, tracks: Tracks) -> None:
                 free_from[row] = middle + half
                 write(axes, middle * total, 0.55 + 0.9 * row, name, fontsize=6.5)
                 break
-    write(axes, total / 2, 2.6, "Chromosome")
+    write(axes, total / 2, 2.75, "Chromosome")
 
 
 def _stripes(figure: Figure, tracks: Tracks, top: Axes, bottom: Axes) -> None:

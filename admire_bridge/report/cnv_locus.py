@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
 
-# The least margin on each side of an event.
+# The margin on each side of an event, unless its own width is more.
 MARGIN_BASES = 250_000
-MARGIN_MARKERS = 10
+MARGIN_MARKERS = 5
+# With a wider margin than this many times its own width, an event would be too thin to see.
+MOST_WIDTHS = 10
+LEAST_MARGIN = 1000
 
 GENE_LANES = 5
 MOST_GENES = 50
@@ -66,7 +69,7 @@ class Loci:
         self._peaks = {row.event: row for row in result.tables["peaks.tsv"].itertuples()}
         self._amplitudes = result.event_amplitudes.to_numpy(float)
         self._carried = result.event_calls.to_numpy(float, na_value=0) != 0
-        self._events = _Ranges(tracks.events, "event", "direction", "level", "extent")
+        self._events = _Ranges(tracks.events, "event", "direction", "level")
         self._bands = _Ranges(result.bands, "band")
         self._genes = _Ranges(result.genes, "gene")
         ranked = result.event_genes.sort_values("rank", kind="stable")
@@ -85,7 +88,7 @@ class Loci:
         named = _in_lanes(self._genes_to_name(event, genes, nearby), *window)
         return Locus(
             event=Mark(name, event["start"], event["end"], event["direction"]),
-            title=f"{name}   {place_of(event)}".strip(),
+            title=name if pd.isna(event["band"]) else f"{name}   {event['band']}",
             facts=self._facts(event),
             chrom=chrom,
             start=start,
@@ -121,7 +124,8 @@ class Loci:
         near = positions.searchsorted([first, last]) + np.array([-1, 1]) * MARGIN_MARKERS
         left, right = positions.take(near, mode="clip")
         # The nearer flank, since the other may lie across a centromere.
-        margin = int(max(last - first, MARGIN_BASES, min(first - left, right - last)))
+        wanted, width = max(MARGIN_BASES, min(first - left, right - last)), last - first + 1
+        margin = int(np.clip(wanted, width, max(MOST_WIDTHS * width, LEAST_MARGIN)))
         return max(first - margin, 0), min(last + margin, length)
 
     def _facts(self, event: dict[str, Any]) -> str:
@@ -133,6 +137,8 @@ class Loci:
         ]
         if peak := self._peaks.get(event["event"]):
             facts.append(f"stability {peak.stability:.2f}")
+        if pd.notna(event["flag"]):
+            facts.append(f"flagged: {event['flag']}")
         return "  ·  ".join(facts)
 
     def _samples(self, event: dict[str, Any], n_rows: int) -> list[tuple[str, NDArray]]:
@@ -150,12 +156,13 @@ class Loci:
         return [(label, samples) for label, samples in blocks if len(samples)]
 
     def _genes_to_name(self, event: dict[str, Any], genes: list, nearby: list) -> list[Mark]:
-        """The event's genes by rank, the first gene of each other peak, and the rest if few."""
+        """The first genes of this peak and of the others, the event's, and the rest if few."""
         name = event["event"]
-        wanted = self.ranked_genes.get(name, [])[:MOST_GENES] if event["extent"] == "focal" else []
-        wanted += [
-            gene for _, _, other, *_ in nearby for gene in self.peak_genes.get(other, [])[:1]
-        ]
+        wanted = self.peak_genes.get(name, [])[:GENE_LANES]
+        for _, _, other, *_ in nearby:
+            wanted += self.peak_genes.get(other, [])[:1]
+        if event["extent"] == "focal":
+            wanted += self.ranked_genes.get(name, [])[:MOST_GENES]
         ranks = {gene: rank for rank, gene in enumerate(dict.fromkeys(wanted))}
         if len(genes) > MOST_GENES:
             genes = [gene for gene in genes if gene[2] in ranks]
@@ -164,11 +171,6 @@ class Loci:
             Mark(gene, start, end, "peak" if gene in in_peak else "gene")
             for start, end, gene in sorted(genes, key=lambda gene: ranks.get(gene[2], len(ranks)))
         ]
-
-
-def place_of(event: Any) -> str:
-    """An event's band; empty without a table of bands."""
-    return event["band"] if isinstance(event["band"], str) else ""
 
 
 class _Ranges:
@@ -193,10 +195,10 @@ def _lists_by_event(genes: pd.DataFrame) -> dict[str, list[str]]:
 
 def _event_marks(events: list, start: int, end: int) -> list[Mark]:
     """A lane for each level, and for each direction in it."""
-    lanes = sorted({(level, direction) for _, _, _, direction, level, _ in events})
+    lanes = sorted({(level, direction) for _, _, _, direction, level in events})
     return [
         _named_inside(Mark(name, first, last, kind, lanes.index((level, kind))), start, end)
-        for first, last, name, kind, level, _ in events
+        for first, last, name, kind, level in events
     ]
 
 

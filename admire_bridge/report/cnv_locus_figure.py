@@ -1,11 +1,11 @@
 """The figure of one event: profile, nested events, samples, genes and bands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from admire_bridge.report import cnv_style, style
@@ -78,13 +78,13 @@ def _profile(axes: Axes, locus: Locus) -> None:
     ]
     if locus.peak:
         start, end, summit = locus.peak
-        shade = {"color": style.HIGHLIGHT, "alpha": 0.3, "linewidth": 0.8}
-        axes.axvspan(start, end, zorder=0, **shade)  # type: ignore[arg-type]
-        key.append(Patch(label=locus.peak_label, **shade))  # type: ignore[arg-type]
-        look = {"color": style.INK, "markersize": 3, "transform": across, "clip_on": False}
-        key += axes.plot(summit, 1, "v", label="Summit", **look)  # type: ignore[arg-type]
+        axes.axvspan(start, end, zorder=0, color=style.HIGHLIGHT, alpha=0.2, linewidth=0)
+        above: dict[str, Any] = {"transform": across, "clip_on": False}
+        bars(axes, [start], [end], 0.985, 0.03, color=style.HIGHLIGHT, transform=across)
+        key += axes.plot([], [], color=style.HIGHLIGHT, linewidth=3, label=locus.peak_label)
+        key += axes.plot(summit, 1.02, "v", color=style.INK, markersize=3, label="Summit", **above)
     style.legend(
-        axes, "lower right", handles=key, ncols=4, bbox_to_anchor=(1, 1), borderaxespad=0.1
+        axes, "lower right", handles=key, ncols=4, bbox_to_anchor=(1, 1.02), borderaxespad=0.1
     )
 
 

@@ -26,7 +26,7 @@ LOG2_COLOURS = LinearSegmentedColormap.from_list(
 LOG2_SCALE = Normalize(-FULL_COLOUR_LOG2, FULL_COLOUR_LOG2)
 
 # Inches. Panels are placed by hand: a layout engine would draw everything twice.
-LEFT, RIGHT = 0.62, 0.12
+LEFT, RIGHT = 0.68, 0.12
 NAMED_ROW = 0.085
 LONGEST_NAME = 28
 TINY_TEXT_SIZE = 5.5
@@ -37,7 +37,8 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """Bare panels from the top down, each given as the gap above it and its height."""
     width, height = style.PAGE_WIDTH, sum(map(sum, rows)) + bottom
-    figure = Figure(figsize=(width, height), facecolor="white", layout="none")
+    figure = style.new_figure(width, height)
+    figure.set_layout_engine("none")
     top, made = height, []
     for gap, size in rows:
         top -= gap + size
@@ -51,7 +52,7 @@ def panels(
 def write(axes: Axes, x: float, y: float, text: str, **settings: Any) -> None:
     """Text that is shown as it is: a $ starts no formula."""
     look = {"fontsize": style.SMALL_TEXT_SIZE, "color": style.INK, "ha": "center", "va": "center"}
-    axes.text(x, y, text, parse_math=False, usetex=False, **(look | settings))
+    axes.text(x, y, text, look | settings, parse_math=False, usetex=False)
 
 
 def side_label(axes: Axes, text: str, **settings: Any) -> None:
@@ -65,20 +66,21 @@ def bars(
     left, right, middle = np.broadcast_arrays(starts, ends, y)
     low, high = middle - height / 2, middle + height / 2
     corners = np.array([(left, low), (left, high), (right, high), (right, low)], float)
-    bunch = PolyCollection(list(corners.transpose(2, 0, 1)), **({"linewidth": 0.6} | settings))
+    look: dict[str, Any] = {"linewidth": 0.6, "joinstyle": "miter"} | settings
+    bunch = PolyCollection(list(corners.transpose(2, 0, 1)), **look)
     axes.add_collection(bunch, autolim=False)
 
 
 def profile(axes: Axes, start: float, end: float, means: NDArray) -> None:
     """The mean gain upwards and the mean loss downwards."""
-    means = np.nan_to_num(means)
     edges = np.linspace(start, end, means.shape[1] + 1).repeat(2)[1:-1]
     for side, colour in zip(means, COLOURS.values(), strict=True):
-        axes.fill_between(edges, side.repeat(2), color=colour, linewidth=0)
-    room = 0.06 * max(np.ptp(means), 0.1)
-    axes.set(xlim=(start, end), ylim=(means.min() - room, means.max() + room))
+        axes.fill_between(edges, side.repeat(2), color=colour, linewidth=0.25)
+    low, high = np.nan_to_num(means).min(), np.nan_to_num(means).max()
+    room = 0.08 * max(high - low, 0.1)
+    axes.set(xlim=(start, end), ylim=(low - room, high + room))
     axes.set_ylabel("Mean loss and gain (log2)", fontsize=style.SMALL_TEXT_SIZE)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.spines["left"].set_visible(True)
 
 

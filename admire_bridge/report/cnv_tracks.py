@@ -68,7 +68,7 @@ class Tracks:
         return Columns(*map(np.concatenate, zip(*parts, strict=True)))
 
     def profile(self, columns: Columns) -> NDArray[np.float64]:
-        """The mean gain and the mean loss at each column's most extreme marker, so no tip is lost."""
+        """The mean gain and loss at each column's most extreme marker, so that no tip is lost."""
         limits = np.column_stack((columns.starts, columns.stops)).ravel()
         first, last = limits.min(), limits.max()
         extremes = np.maximum.reduceat(self._means[:, first : last + 1], limits - first, axis=1)

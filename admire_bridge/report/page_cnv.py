@@ -49,9 +49,9 @@ def cnv_report(result: CnvResult) -> Report:
     genome = Picture(
         "genome",
         pictures.genome,
-        "Gains (up) and losses (down), averaged over patients. Bars are events, pale if broad; an "
-        "event at level 2 or deeper lies within one of the level before. The strongest focal "
-        "events are labelled.",
+        "Gains (up) and losses (down), averaged over patients. Bars are events, pale if broad; "
+        "each level lies within the one before. The strongest focal events are labelled with their "
+        "band, or with the gene if their peak has only one; † marks a flagged event.",
     )
     heatmap = Picture(
         "heatmap", pictures.heatmap, "A row for each sample, with similar samples side by side."
@@ -116,6 +116,6 @@ def _further_tables(result: CnvResult) -> list[Section]:
         sections.append(Section("groups", "Groups", text, rows))
     if len(arms := result.arms) > 1:
         text = "Whether each arm is gained, or lost, in more patients than the other arms are."
-        rows = table(arms, ARM_COLUMNS, "arms.tsv", "gain_q_value")
+        rows = table(arms, ARM_COLUMNS, "arms.tsv", "arm")
         sections.append(Section("arms", "Chromosome arms", text, rows))
     return sections

@@ -1,6 +1,5 @@
 """The reports whose rows are genes: differential expression, and dosage."""
 
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,8 +9,6 @@ from admire_bridge.report.page_parts import Column, Picture, Report, Section, ta
 
 if TYPE_CHECKING:
     from admire_bridge.dosage.result import DosageResult
-
-GENES_PLOTTED = 3
 
 GENE_COLUMNS = {
     "gene": Column("Gene", "text"),
@@ -43,7 +40,7 @@ CAPTIONS = {
     "gene_lists": "The length of the gene list at each false discovery rate.",
     "permutations": "A point for each permutation. Uneven p-values under permutation point to a "
     "hidden variable.",
-    "top_genes": "The genes that follow their copy number most closely.",
+    "top_genes": "The strongest genes: expression against copy number, a point for each patient.",
     "event": "The tested genes of the event that holds the strongest one.",
 }
 
@@ -60,7 +57,7 @@ def twilight_report(result: TwilightResult) -> Report:
             f"genes at q ≤ {FDR}": f"{(genes['q_value'] <= FDR).sum():,}",
             "π₀, the share not differential": f"{result.pi0:.3f}",
         }
-        rows = table(genes, GENE_COLUMNS, GENES, "p_value")
+        rows = table(genes.sort_values("p_value", kind="stable"), GENE_COLUMNS, GENES, "p_value")
         sections.insert(0, Section("genes", "Genes", _comparison(result), rows))
     return Report("Differential expression", headlines, sections)
 
@@ -86,14 +83,6 @@ def dosage_report(result: "DosageResult") -> Report:
         rows = result.to_frame().sort_values("score", ascending=False)
         section.table = table(rows, DOSAGE_COLUMNS, "dosage.tsv", "p_value")
         section.pictures = [
-            Picture(
-                f"dosage_{rank}_{re.sub(r'[^A-Za-z0-9-]', '_', gene)[:40]}",
-                partial(result.plot, "dosage", gene=gene),
-                f"{gene}: expression against copy number, a point for each patient.",
-            )
-            for rank, gene in enumerate(genes["gene"].unique()[:GENES_PLOTTED], 1)
-        ]
-        section.pictures += [
             Picture(name, partial(result.plot, name), CAPTIONS[name])
             for name in ("top_genes", "event")
         ]

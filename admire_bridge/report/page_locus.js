@@ -104,7 +104,7 @@ class LocusDrawing {
     for (const tick of [-1, 0, 1]) this.text(middle + (75 * tick) / fullColour, 19, tick);
     this.text(middle - 82, 7, "log2 ratio", { "text-anchor": "end" });
     if (this.locus.peak) {
-      append(this.svg, "rect", { x: LEFT, y: 2, width: 18, height: 10, fill: colours.peak, opacity: 0.3 });
+      append(this.svg, "rect", { x: LEFT, y: 5, width: 18, height: 4, fill: colours.peak });
       this.text(LEFT + 24, 7, `${this.locus.peak_label}     ▼ summit`, { "text-anchor": "start" });
     }
     this.y += 32;
@@ -116,8 +116,9 @@ class LocusDrawing {
     const room = 0.07 * Math.max(high - low, 0.1);
     const y = value => this.y + (PROFILE_HEIGHT * (high + room - value)) / (high - low + 2 * room);
     if (peak) {
-      this.bar(peak_label, peak[0], peak[1], this.y, PROFILE_HEIGHT, { fill: colours.peak, opacity: 0.3 });
-      append(this.svg, "path", { d: `M${this.x(peak[2])},${this.y + 3}l-4,-7h8z` });
+      this.bar(peak_label, peak[0], peak[1], this.y, PROFILE_HEIGHT, { fill: colours.peak, opacity: 0.2 });
+      this.bar(peak_label, peak[0], peak[1], this.y, 4, { fill: colours.peak });
+      append(this.svg, "path", { d: `M${this.x(peak[2])},${this.y + 1}l-4,-7h8z` });
     }
     [colours.gain, colours.loss].forEach((fill, side) => {
       const steps = profile[side].map((value, column) => `V${y(value)}H${this.columnX(column + 1)}`);

@@ -62,14 +62,16 @@ def table(
     A search also looks through each row's `keywords`.
     """
     shown = {name: c for name, c in columns.items() if name in frame and _has_values(frame[name])}
-    rows = np.sort(np.argsort(frame[sort_by].to_numpy(float), kind="stable")[:MOST_ROWS])
+    rows = np.arange(len(frame))
+    if len(frame) > MOST_ROWS:
+        rows = np.sort(np.argsort(frame[sort_by].to_numpy(), kind="stable")[:MOST_ROWS])
     return {
         "columns": [
             column._asdict() | {"cells": _cells(frame[name].iloc[rows], column)}
             for name, column in shown.items()
         ],
         "sortBy": list(shown).index(sort_by) if sort_by in shown else 0,
-        "keywords": keywords and [keywords[row] for row in rows],
+        "keywords": keywords and [keywords[row] for row in rows.tolist()],
         "file": file,
         "leftOut": len(frame) - len(rows),
     }
