@@ -1,12 +1,13 @@
 """The dosage test on arrays: does each gene's expression rise with its own copy number?"""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from threading import Lock
 
 import numpy as np
 
 from admire_bridge.dosage.options import DosageOptions
-from admire_bridge.dosage.scores import DosageScorer, dosage_scorer, normal_scores, ranks, residuals
+from admire_bridge.dosage.scores import DosageScorer, Strip, dosage_scorer, normal_scores, ranks
 from admire_bridge.expression import fdr
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.permutations import Shuffler, unique_permutations
@@ -17,6 +18,8 @@ from admire_bridge.parallel import Mapper
 
 # Ten times what SEP asks of independent genes: neighbours share copy number and regulation.
 FEWEST_GENES_FOR_PI0 = 1000
+STRIP_GENES = 256  # so that their copy numbers stay in the cache through a batch of orders
+PLOTTED_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,7 @@ class Tested:
     """Arrays have a row for each gene, with NaN for one that could not be tested."""
 
     statistics: dict[str, np.ndarray]
-    copies: np.ndarray  # genes x patients, adjusted, around each gene's own mean
-    expression: np.ndarray
+    points: np.ndarray  # (copies, expression) x genes x patients: adjusted, around the gene's mean
     permutations: int
     pi0: float
     caution: str | None  # why pi0 was not estimated, but set to 1
@@ -35,18 +37,18 @@ def analyse(
     copies: np.ndarray, expression: np.ndarray, design: Design, given: DosageOptions, mapper: Mapper
 ) -> Tested:
     """Both arrays are genes x patients, with NaN in the same places."""
-    linear = dosage_scorer(copies, expression, design)
-    x, y = (residuals(linear, side, copies.shape) for side in ("copies", "expression"))
-    scorer = linear
-    if given.score == "normal":
-        # Ranking after the adjustment keeps a covariate's effect linear, so all of it goes.
-        scorer = dosage_scorer(x, normal_scores(y), design)
-    elif given.score == "spearman":
-        ranked_design = replace(design, nuisance=ranks(design.nuisance.T).T)
-        copies_in_test = np.where(np.isnan(x), np.nan, copies)
-        expression_in_test = np.where(np.isnan(x), np.nan, expression)
-        scorer = dosage_scorer(ranks(copies_in_test), ranks(expression_in_test), ranked_design)
+    slopes, correlations = np.full((2, len(copies)), np.nan)
+    points = np.empty((2, *copies.shape), np.float32)
 
+    def prepare(start: int) -> list[Strip]:
+        rows = slice(start, start + STRIP_GENES)
+        scorer, slopes[rows], correlations[rows], points[:, rows] = _fit_genes(
+            copies[rows], expression[rows], design, given.score
+        )
+        return [replace(strip, genes=start + strip.genes) for strip in scorer.strips]
+
+    strips = chain.from_iterable(mapper(prepare, range(0, len(copies), STRIP_GENES)))
+    scorer = DosageScorer(_design_for(given.score, design), list(strips))
     scores = p = q = np.empty(0)
     count, pi0, caution = 0, 1.0, None
     if len(scorer.genes):
@@ -54,18 +56,38 @@ def analyse(
         p, count = _p_values(scorer, scores, given, mapper)
         pi0, caution = _pi0(p, given.seed, mapper)
         q = fdr.q_values(p, pi0)
-    correlated = scorer if given.score == "spearman" else linear
-    statistics = {
-        "slope": in_rows(linear.observed("fc"), linear.genes, len(x)),
-        "correlation": in_rows(correlated.observed("pearson"), correlated.genes, len(x)),
-        "p_value": in_rows(p, scorer.genes, len(x)),
-        "q_value": in_rows(q, scorer.genes, len(x)),
-        "score": in_rows(scores, scorer.genes, len(x)),
-        "n_patients": (~np.isnan(copies)).sum(axis=1),
-    }
-    for adjusted, values in ((x, copies), (y, expression)):
-        adjusted += (np.nansum(values, axis=1) / np.maximum(statistics["n_patients"], 1))[:, None]
-    return Tested(statistics, x, y, count, pi0, caution)
+    statistics = {"slope": slopes, "correlation": correlations}
+    for name, values in {"p_value": p, "q_value": q, "score": scores}.items():
+        statistics[name] = in_rows(values, scorer.genes, len(copies))
+    statistics["n_patients"] = (~np.isnan(copies)).sum(axis=1)
+    return Tested(statistics, points, count, pi0, caution)
+
+
+def _design_for(score: str, design: Design) -> Design:
+    return replace(design, nuisance=ranks(design.nuisance.T).T) if score == "spearman" else design
+
+
+def _fit_genes(
+    copies: np.ndarray, expression: np.ndarray, design: Design, score: str
+) -> tuple[DosageScorer, np.ndarray, np.ndarray, np.ndarray]:
+    """Some genes' scorer, slopes, correlations and adjusted values."""
+    scorer = linear = dosage_scorer(copies, expression, design)
+    adjusted = linear.residuals(copies.shape)
+    values = np.where(np.isnan(adjusted), np.nan, [copies, expression])
+    if score == "normal":
+        # Ranking after the adjustment keeps a covariate's effect linear, so all of it goes.
+        scorer = dosage_scorer(adjusted[0], normal_scores(adjusted[1]), design)
+    elif score == "spearman":
+        scorer = dosage_scorer(ranks(values[0]), ranks(values[1]), _design_for(score, design))
+    correlated = scorer if score == "spearman" else linear
+    counts = np.maximum((~np.isnan(values[0])).sum(axis=1, keepdims=True), 1)
+    means = np.nansum(values, axis=2, keepdims=True) / counts
+    return (
+        scorer,
+        in_rows(linear.observed("fc"), linear.genes, len(copies)),
+        in_rows(correlated.observed("pearson"), correlated.genes, len(copies)),
+        (adjusted + means).round(PLOTTED_DECIMALS),
+    )
 
 
 class _OwnTally:

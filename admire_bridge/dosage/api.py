@@ -53,17 +53,14 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
     test |= {"permutations": tested.permutations, "pi0": tested.pi0, "caution": tested.caution}
     record = {"options": given.record(), "seed": given.seed, **asdict(audit), "test": test}
     dosage = _ranked(cnv, genes, given.fdr)
-    points = {"copy_number": tested.copies, "expression": tested.expression}
+    copies, expression = tested.points.compress(has_p, axis=1).reshape(2, -1)
     tables = {
         DOSAGE: dosage,
         EVENTS: _events(cnv, dosage),
         SAMPLES: joined.samples,
         LEFT_OUT: left_out.table(),
         POINTS_GENES: genes.loc[has_p, ["gene"]].reset_index(drop=True),
-        POINTS: pd.DataFrame(
-            {name: values.astype(np.float32)[has_p].ravel() for name, values in points.items()},
-            copy=False,
-        ),
+        POINTS: pd.DataFrame({"copy_number": copies, "expression": expression}, copy=False),
     }
     return DosageResult(record, tables)
 

@@ -80,7 +80,7 @@ def join(
     values = np.concatenate(list(on_log_scale(expression, given.transform).chunks()))
     rows = _matched_genes(result, expression.genes, values, left_out)
     genes = result.genes.iloc[rows.index].assign(matrix_row=expression.genes[rows.to_numpy()])
-    copies = result.gene_values.to_numpy()[np.ix_(rows.index, samples.index)].astype(float)
+    copies = result.gene_values.to_numpy()[rows.index].take(samples.index, axis=1)
     values = values[rows.to_numpy()]
 
     gaps = np.isnan(copies) | np.isnan(values)

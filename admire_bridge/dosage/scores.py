@@ -15,13 +15,12 @@ from admire_bridge.expression.scores import Tile, model_rows, residual_tiles, st
 from admire_bridge.expression.scores import _fit as fit
 from admire_bridge.jit import kernel, vector_kernel
 
-STRIP_GENES = 64  # so that a strip's copy numbers stay in the cache through a batch of orders
-
 
 @dataclass(frozen=True)
 class Strip:
     """Some genes' copy number and expression, with blocks and covariates regressed out of both."""
 
+    genes: np.ndarray
     copies: Tile
     expression: Tile
 
@@ -32,7 +31,7 @@ class Strip:
 
     def products(self, orders: np.ndarray) -> np.ndarray:
         """Orders x genes: the sum over samples j of copies[order[j]] * expression[j]."""
-        xy = np.zeros((len(orders), len(self.copies.genes)))
+        xy = np.zeros((len(orders), len(self.genes)))
         _add_products(*self.by_sample, orders, xy)
         if (present := self.copies.present) is not None:
             residuals = self.copies.residuals, self.expression.residuals
@@ -50,7 +49,7 @@ class DosageScorer:
 
     @property
     def genes(self) -> np.ndarray:
-        return np.concatenate([np.empty(0, int), *(strip.copies.genes for strip in self.strips)])
+        return np.concatenate([np.empty(0, int), *(strip.genes for strip in self.strips)])
 
     def __call__(self, orders: np.ndarray) -> np.ndarray:
         orders = orders.astype(np.int64)
@@ -58,7 +57,11 @@ class DosageScorer:
         scores, start = np.empty((len(orders), len(self.genes))), 0
         for strip in self.strips:
             x, y = strip.copies, strip.expression
-            yy = fit(self.design, y, rows)[2] if len(rows) > 1 else y.squares[np.newaxis]
+            yy = y.squares[np.newaxis]
+            if len(rows) > 1 and y.present is None:  # `fit` less the stand-in's product
+                yy = yy - np.square(rows[:-1] @ y.residuals.T).sum(axis=0)
+            elif len(rows) > 1:
+                yy = fit(self.design, y, rows)[2]
             sums = strip.products(orders), x.squares[np.newaxis], yy
             standardise(*sums, y.freedom, FORMULA[self.formula], 0.0, scores, start)
             start += len(x.genes)
@@ -66,6 +69,15 @@ class DosageScorer:
 
     def observed(self, formula: str = "t") -> np.ndarray:
         return replace(self, formula=formula)(np.arange(len(self.design.blocks))[np.newaxis])[0]
+
+    def residuals(self, shape: tuple[int, ...]) -> np.ndarray:
+        """(copies, expression) x genes x samples; NaN for what is not in the test."""
+        values = np.full((2, *shape), np.nan)
+        for strip in self.strips:
+            for side, tile in zip(values, (strip.copies, strip.expression), strict=True):
+                present = True if tile.present is None else tile.present
+                side[strip.genes] = np.where(present, tile.residuals, np.nan)
+        return values
 
 
 def shared_design(blocks: np.ndarray, nuisance: np.ndarray) -> Design:
@@ -75,33 +87,19 @@ def shared_design(blocks: np.ndarray, nuisance: np.ndarray) -> Design:
 
 def dosage_scorer(copies: np.ndarray, expression: np.ndarray, design: Design) -> DosageScorer:
     """From two genes x samples arrays with the same gaps. Constant genes are left out."""
-    strips = []
-    for start in range(0, len(copies), STRIP_GENES):
-        genes = np.arange(start, min(start + STRIP_GENES, len(copies)))
-        while len(genes):
-            xs, ys = (residual_tiles([values[genes]], design) for values in (copies, expression))
-            varying = np.intersect1d(_genes_of(xs), _genes_of(ys))
-            if len(varying) == len(genes):
-                strips += [
-                    Strip(replace(x, genes=genes[x.genes]), y) for x, y in zip(xs, ys, strict=True)
-                ]
-                break
-            genes = genes[varying]
-    return DosageScorer(design, strips)
+    genes = np.arange(len(copies))
+    while len(genes):
+        xs, ys = (residual_tiles([values[genes]], design) for values in (copies, expression))
+        varying = np.intersect1d(_genes_of(xs), _genes_of(ys))
+        if len(varying) == len(genes):  # only then do the tiles of both hold the same genes
+            pairs = zip(xs, ys, strict=True)
+            return DosageScorer(design, [Strip(genes[x.genes], x, y) for x, y in pairs])
+        genes = genes[varying]
+    return DosageScorer(design, [])
 
 
 def _genes_of(tiles: list[Tile]) -> np.ndarray:
     return np.concatenate([np.empty(0, int), *(tile.genes for tile in tiles)])
-
-
-def residuals(scorer: DosageScorer, side: str, shape: tuple[int, ...]) -> np.ndarray:
-    """The adjusted `copies` or `expression`, genes x samples; NaN for what is not in the test."""
-    values = np.full(shape, np.nan)
-    for strip in scorer.strips:
-        tile = getattr(strip, side)
-        present = True if tile.present is None else tile.present
-        values[strip.copies.genes] = np.where(present, tile.residuals, np.nan)
-    return values
 
 
 def ranks(rows: np.ndarray) -> np.ndarray:
