@@ -9,7 +9,7 @@ import click
 from admire_bridge import __version__
 from admire_bridge.errors import InputError
 
-_COMMANDS = ["cnv", "twilight", "check", "demo"]
+_COMMANDS = ["cnv", "twilight", "dosage", "compare", "check", "demo"]
 
 
 class _BadInput(click.ClickException):

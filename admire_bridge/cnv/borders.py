@@ -14,6 +14,8 @@ PROMINENCE = 4.0
 _LOG_PROMINENCE = math.log(PROMINENCE)
 # Borders go on to this many times the peak's E-value, and at most to this E-value.
 SUPPORT = 10.0
+# The log likelihood ratio that makes a dip in noisy probes a valley between two events.
+VALLEY = 20.0
 
 
 @kernel
@@ -56,29 +58,35 @@ def widened(extents: Intervals, log_e: NDArray) -> Intervals:
     return intervals(wider)
 
 
-def _reach_within(log_e: NDArray, border: float) -> int:
-    return int(np.append(log_e > border, True).argmax())
+def _reach_within(values: NDArray, limit: float) -> int:
+    return int(np.append(values > limit, True).argmax())
 
 
 def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -> Intervals:
     """Extend each event, strongest first, while the heights average over half of its own.
 
-    The events that one reaches on the way are its fragments.
+    The events that one reaches on the way are its fragments. It stops at a valley that is much
+    likelier to be background than event.
     """
+    variance = (np.median(np.abs(heights - np.median(heights))) / 0.6745) ** 2
     grown: list[tuple[int, int]] = []
     for start, stop in sorted(extents.tolist(), key=lambda row: log_e[row[0] : row[1]].min()):
         if any(first < stop and start < last for first, last in grown):
             continue
         left = max((last for _, last in grown if last <= start), default=0)
         right = min((first for first, _ in grown if first >= stop), default=len(heights))
-        half = max(heights[start:stop].mean(), 0) / 2
-        before, after = heights[left:start][::-1] - half, heights[stop:right] - half
-        grown.append((start - _best_reach(before), stop + _best_reach(after)))
+        height = max(heights[start:stop].mean(), 0)
+        before, after = heights[left:start][::-1], heights[stop:right]
+        reaches = [_best_reach(side, height, variance) for side in (before, after)]
+        grown.append((start - reaches[0], stop + reaches[1]))
     return intervals(sorted(grown))
 
 
-def _best_reach(surplus: NDArray) -> int:
-    return int(np.append(0, np.cumsum(surplus)).argmax())
+def _best_reach(heights: NDArray, height: float, variance: float) -> int:
+    # The log likelihood ratio of "event up to here" against "background", times the variance.
+    support = height * np.append(0, np.cumsum(heights - height / 2))
+    fallen = np.maximum.accumulate(support) - support
+    return int(support[: _reach_within(fallen, VALLEY * variance)].argmax())
 
 
 @kernel

@@ -90,13 +90,23 @@ class Detector:
                 continue
             # Without a zero, the gain of one arm cannot be told from the loss of the other.
             unanchored = self.markers.own_background[self.markers.chromosome_of(event.start)]
-            if not (at_border or (unanchored and event.broad)) and self.is_carried(event):
+            artefact = at_border or (unanchored and event.broad) or self._is_only_a_gap(event)
+            if not artefact and self.is_carried(event):
                 events.append(event)
                 inner += self._inside(region, event, parent=event)
             elif unanchored or (self.method.own_borders and not region.search.broad_only):
                 # Not reported, but it is out of the null, and a real event may lie in it.
                 inner += self._inside(region, event, region.parent)
         return events, inner
+
+    def _is_only_a_gap(self, event: Event) -> bool:
+        """Where gains and losses are summed, a stretch of a gain that is merely not gained looks
+        like a loss. A real one goes below the gain's own background."""
+        parent, search = event.parent, event.fit.search
+        if not (self.method.own_borders and parent and len(search.signs) == 2):
+            return False
+        height = search.aggregate[event.start : event.stop].mean() - parent.fit.null.mean
+        return event.sign != parent.sign and event.sign * height <= 0
 
     def _inside(self, region: Region, event: Event, parent: Event | None) -> list[Region]:
         """An event is the background of those nested in it."""

@@ -12,6 +12,7 @@ from admire_bridge.cnv.null import NullModel
 from admire_bridge.cnv.null.exact import ExactModel
 from admire_bridge.cnv.null.gaussian import GaussianModel
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.probe_noise import probe_noise, with_probe_bias
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
 from admire_bridge.parallel import Mapper
@@ -63,7 +64,10 @@ class Method:
 
 def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
     markers = cohort.markers
-    tracks = [patient_profiles(cohort, options.resolved_cap)]
+    cap = options.resolved_cap
+    if options.cap is None and not cohort.segmented:
+        cap += 3 * probe_noise(cohort.profiles)  # clipping the noise itself would cost power
+    tracks = [patient_profiles(cohort, cap)]
     # Splitting noisy probes at zero would cost more power than cancelling does.
     if options.method == "calibrated" and cohort.segmented:
         tracks += [one_sided(tracks[0], GAIN), one_sided(tracks[0], LOSS)]
@@ -89,8 +93,10 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
             families_apart=False,
         )
 
+    shifted = tracks if cohort.segmented else [with_probe_bias(tracks[0], aggregates[0])]
+
     def search(row: int, signs: tuple[int, ...], share: float = 1 - GENOME_SHARE) -> Search:
-        model = ExactModel(markers, tracks[row])
+        model = ExactModel(markers, shifted[row])
         return Search(tracks[row], aggregates[row], row, model, signs, share / 2)
 
     both = search(0, (GAIN, LOSS))

@@ -28,8 +28,8 @@ class CnvOptions(RunOptions, AnnotationOptions, InputOptions):
     )
     cap: float | None = option(
         None,
-        f"Clip log2 ratios to this size for the test. Default: {CALIBRATED_CAP}, or no cap with "
-        "the paper method.",
+        f"Clip log2 ratios to this size for the test. Default: {CALIBRATED_CAP}, plus three times "
+        "a matrix's noise; no cap with the paper method.",
         float,
         within=(0.1, math.inf),
     )

@@ -149,3 +149,40 @@ def test_too_few_patients():
 def test_bad_options(options, message):
     with pytest.raises(ab.InputError, match=message):
         ab.admire(None, **options)
+
+
+def test_a_bias_of_each_probe_makes_no_crowd_of_events():
+    toy = Toy().add(3, 70, 71, -1, QUARTER)
+    toy.values += toy.rng.normal(0, 0.08, (4000, 1))
+    events = ab.admire(toy.matrix(0.1), fdr=0.05).to_frame()
+    assert events[["chrom", "direction", "n_markers"]].to_numpy().tolist() == [["3", "loss", 10]]
+
+
+def test_the_gap_between_two_gains_is_no_loss():
+    toy = Toy().add(2, 20, 45, 1, range(36)).add(2, 46, 70, 1, range(36))
+    events = strong(ab.admire(toy.matrix(0.2)))
+    assert set(events["direction"]) == {"gain"}
+
+
+def test_noise_does_not_cut_one_event_into_many():
+    events = ab.admire(Toy().add(2, 50, 53, 0.6, HALF).matrix(0.5)).to_frame()
+    assert len(events.query("chrom == '2' and end > 50e6 and start < 53e6")) == 1
+
+
+@pytest.mark.parametrize("method", ["calibrated", "paper"])
+@pytest.mark.parametrize("seed", range(25))
+def test_odd_little_cohorts_give_a_result(method, seed):
+    """Chromosomes of one marker, shared positions, flat samples, gaps, and X alone."""
+    rng = np.random.default_rng(seed)
+    lengths = rng.choice([1, 2, 9, 40, 300], rng.integers(1, 4))
+    names = np.repeat(rng.permutation(["1", "2", "X"])[: len(lengths)], lengths)
+    markers = pd.DataFrame(
+        {"chrom": names, "pos": rng.integers(1, rng.choice([9, 1e8]), len(names))}
+    )
+    markers["pos"] += 3_000_000
+    values = rng.choice([0, 0, 0, 1, -9], (len(names), 8)) * rng.choice([0, 1e-7, 1], 8)
+    values[: len(values) // 3, :6] = rng.choice([0, 2])
+    values[1:][rng.random(values[1:].shape) < 0.1] = np.nan
+    options = {"method": method, "merge_replicates": False, "min_kernel": rng.choice([0, 1e6])}
+    result = ab.admire(values, markers=markers, value_scale="log2", **options)
+    assert np.isfinite(result.to_frame()[["e_value", "q_value", "amplitude"]]).all(axis=None)
