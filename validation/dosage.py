@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import admire_bridge as ab
-from admire_bridge.dosage.simulation import simulate_dosage
+from admire_bridge.dosage.simulation import NOISE, simulate_dosage
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 dosage_test = partial(ab.dosage_test, threads=1)
@@ -49,6 +49,11 @@ def with_gaps(matrix, rng):
     return matrix.mask(rng.random(matrix.shape) < 0.1)
 
 
+def with_factor(matrix, rng):
+    """Half of each gene's noise is the same in all genes, as in poorly normalised samples."""
+    return matrix + rng.normal(0, NOISE, matrix.shape[1])
+
+
 def with_outliers(data, rng):
     """Half of the unresponsive genes are silent in all but about 3% of the tumours."""
     matrix = data.matrix.copy()
@@ -74,6 +79,8 @@ def error_rates(runs):
             cases = {name: (data.matrix, purity)}
             if settings.keys() <= {"confounding"}:
                 cases["  not adjusted for purity"] = data.matrix, {}
+            if settings == {"genes": 10_000}:
+                cases["  a factor common to all genes"] = with_factor(data.matrix, rng), purity
             if not settings:
                 cases["  10% missing"] = with_gaps(data.matrix, rng), purity
                 cases["  silent genes with outliers"] = with_outliers(data, rng), purity

@@ -18,6 +18,7 @@ from admire_bridge.parallel import Mapper
 
 # Ten times what SEP asks of independent genes: neighbours share copy number and regulation.
 FEWEST_GENES_FOR_PI0 = 1000
+MARGIN_TAIL = 0.05
 STRIP_GENES = 256  # so that their copy numbers stay in the cache through a batch of orders
 PLOTTED_DECIMALS = 3
 
@@ -53,8 +54,11 @@ def analyse(
     count, pi0, caution = 0, 1.0, None
     if len(scorer.genes):
         scores = scorer.observed()
-        p, count = _p_values(scorer, scores, given, mapper)
-        pi0, caution = _pi0(p, given.seed, mapper)
+        permutations = unique_permutations(Shuffler(design), given.permutations, given.seed)
+        count, tally = len(permutations), _Tally(scorer, scores)
+        pooled = pool(tally, permutations, scores, mapper, two_sided=False).p_values
+        p = np.maximum(pooled, tally.own_p_values)
+        pi0, caution = _pi0(p, tally.pi0_margin, given.seed, mapper)
         q = fdr.q_values(p, pi0)
     statistics = {"slope": slopes, "correlation": correlations}
     for name, values in {"p_value": p, "q_value": q, "score": scores}.items():
@@ -90,38 +94,39 @@ def _fit_genes(
     )
 
 
-class _OwnTally:
-    """A scorer that also counts, for each gene, the orders that reach its own observed score."""
+class _Tally:
+    """A scorer that notes, as the scores pass on to the pool, what the pool cannot tell."""
 
     def __init__(self, scorer: Scorer, observed: np.ndarray) -> None:
         self._scorer, self._lock = scorer, Lock()
         self._cuts = observed - TIE * (np.abs(observed) + 1)
-        self.reached = np.zeros(len(observed), np.int64)
+        self._reached = np.zeros(len(observed), np.int64)  # for each gene
+        self._falling: list[int] = []  # for each order, the genes without a positive score
 
     def __call__(self, orders: np.ndarray) -> np.ndarray:
         scores = self._scorer(orders)
         with self._lock:
-            self.reached += (scores >= self._cuts).sum(axis=0)
+            self._reached += (scores >= self._cuts).sum(axis=0)
+            self._falling += list((scores <= 0).sum(axis=1))
         return scores
 
+    @property
+    def own_p_values(self) -> np.ndarray:
+        """Each gene's p-value among its own permutations; 0 if no other order reaches its score.
 
-def _p_values(
-    scorer: DosageScorer, observed: np.ndarray, given: DosageOptions, mapper: Mapper
-) -> tuple[np.ndarray, int]:
-    """One-sided pooled p-values, and the number of permutations behind them.
+        A gene that is amplified in one tumour and expressed in one has a longer tail than the pool.
+        """
+        return np.where(self._reached > 1, self._reached / len(self._falling), 0)
 
-    A gene that is amplified in one tumour and expressed in one has a longer tail than the pool.
-    So where other orders reach a gene's score, its p-value is at least its own permutation p-value.
-    """
-    permutations = unique_permutations(Shuffler(scorer.design), given.permutations, given.seed)
-    tally = _OwnTally(scorer, observed)
-    pooled = pool(tally, permutations, observed, mapper, two_sided=False).p_values
-    own = np.where(tally.reached > 1, tally.reached / len(permutations), 0)
-    return np.maximum(pooled, own), len(permutations)
+    @property
+    def pi0_margin(self) -> float:
+        """How far too low pi0 can come out, because correlated genes rise together by chance."""
+        few, usual = np.quantile(self._falling, [MARGIN_TAIL, 0.5])
+        return float(1 - few / max(usual, 1))
 
 
-def _pi0(p: np.ndarray, seed: int, mapper: Mapper) -> tuple[float, str | None]:
+def _pi0(p: np.ndarray, margin: float, seed: int, mapper: Mapper) -> tuple[float, str | None]:
     if len(p) < FEWEST_GENES_FOR_PI0:
         return 1.0, f"it takes {FEWEST_GENES_FOR_PI0:,} genes to estimate it"
     mixture = fdr.fit_mixture(p, None, seed, mapper)
-    return mixture.pi0, mixture.caution and f"no p-value is above {fdr.TOP}"
+    return min(mixture.pi0 + margin, 1.0), mixture.caution and f"no p-value is above {fdr.TOP}"

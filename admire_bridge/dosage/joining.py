@@ -10,7 +10,7 @@ import pandas as pd
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.result import CnvResult
-from admire_bridge.dosage.matching import match_genes, match_samples
+from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.dosage.scores import shared_design
 from admire_bridge.errors import InputError, first_few
@@ -20,6 +20,7 @@ from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_exp
 from admire_bridge.io.expression_study import Column
 from admire_bridge.io.expression_study import _categories as categories_of
 from admire_bridge.io.expression_study import _regressors as regressors
+from admire_bridge.io.sample_names import match_samples
 from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
 
 FEWEST_PATIENTS = 8

@@ -120,7 +120,16 @@ def test_pi0_is_estimated_only_from_many_genes():
     x, y = np.random.default_rng(6).normal(size=(2, 2000, 40))
     y[::2] += x[::2]
     assert run(x[:900], y[:900], permutations=200).pi0 == 1
-    assert run(x, y, permutations=200).pi0 == pytest.approx(0.55, abs=0.07)
+    assert run(x, y, permutations=200).pi0 == pytest.approx(0.57, abs=0.07)
+
+
+def test_genes_that_rise_together_by_chance_do_not_lower_pi0_much():
+    rng = np.random.default_rng(7)
+    arm, factor = rng.normal(size=(2, 40))
+    factor = left_by(np.column_stack([arm, np.ones(40)]), factor) + 0.2 * arm  # one-sided p of 0.1
+    found = run(np.tile(arm, (1500, 1)), factor + rng.normal(size=(1500, 40)), permutations=200)
+    assert np.mean(found.statistics["p_value"] > 0.5) < 0.2
+    assert found.pi0 > 0.85
 
 
 @given(arrays(float, (3, 7), elements=st.sampled_from([np.nan, -1.0, 0.0, 0.5, 2.0])))
