@@ -156,6 +156,10 @@ def _chromosomes(axes: Axes, tracks: Tracks) -> None:
     """Names in one row, or in a second where they would collide; else not at all."""
     total = tracks.lengths.sum()
     axes.set(xlim=(0, total), ylim=(2, 0))
+    if len(tracks.lengths) == 1:
+        axes.spines["bottom"].set_position(("axes", 1))
+        cnv_style.position_axis(axes, tracks.lengths.index[0])
+        return
     free_from = [-1.0, -1.0]
     for chromosome, middle in ((tracks.origins + tracks.lengths / 2) / total).items():
         name = str(chromosome).removeprefix("chr")[:LONGEST_LABEL]
@@ -174,7 +178,7 @@ def _stripes(figure: Figure, tracks: Tracks, top: Axes, bottom: Axes) -> None:
     axes = figure.add_axes((lower.x0, lower.y0, lower.width, upper.y1 - lower.y0), zorder=-1)
     axes.set(xlim=(0, tracks.lengths.sum()), ylim=(0, 1))
     axes.set_axis_off()
-    starts, ends = tracks.origins.iloc[::2], (tracks.origins + tracks.lengths).iloc[::2]
+    starts, ends = tracks.origins.iloc[1::2], (tracks.origins + tracks.lengths).iloc[1::2]
     bars(axes, starts, ends, 0.5, 1, color=cnv_style.STRIPE, linewidth=0)
 
 

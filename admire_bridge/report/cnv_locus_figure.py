@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from admire_bridge.report import cnv_style, style
 from admire_bridge.report.cnv_locus import Locus, Mark
@@ -121,8 +120,4 @@ def _bands_and_axis(axes: Axes, locus: Locus) -> None:
     for band in locus.bands:
         if band.name_at is not None:
             write(axes, band.name_at, 0, band.name, fontsize=TINY_TEXT_SIZE)
-    axes.spines["bottom"].set_visible(True)
-    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(lambda position, _: f"{position / 1e6:.9g}")
-    label = f"Position on chromosome {locus.chrom.removeprefix('chr')} (Mb)"
-    axes.set_xlabel(label, fontsize=style.SMALL_TEXT_SIZE, parse_math=False)
+    cnv_style.position_axis(axes, locus.chrom)

@@ -28,6 +28,8 @@ LOG2_SCALE = Normalize(-FULL_COLOUR_LOG2, FULL_COLOUR_LOG2)
 # Inches. Panels are placed by hand: a layout engine would draw everything twice.
 LEFT, RIGHT = 0.68, 0.12
 NAMED_ROW = 0.085
+
+PIXEL_ROWS = 900
 LONGEST_NAME = 28
 TINY_TEXT_SIZE = 5.5
 
@@ -86,8 +88,10 @@ def profile(axes: Axes, start: float, end: float, means: NDArray) -> None:
 
 def heat(axes: Axes, start: float, end: float, values: NDArray, names: Sequence[str] = ()) -> None:
     """Samples x columns in the colours of their log2 ratios, with any names on the right."""
+    colours = LOG2_COLOURS(LOG2_SCALE(np.ma.masked_invalid(values)), bytes=True)
     axes.imshow(
-        LOG2_COLOURS(LOG2_SCALE(np.ma.masked_invalid(values)), bytes=True),
+        # PDF viewers blur one row of pixels into the next, so each sample gets several.
+        colours.repeat(np.clip(PIXEL_ROWS // len(values), 1, 12), axis=0),
         extent=(start, end, len(values), 0),
         aspect="auto",
         interpolation="none",
@@ -119,6 +123,14 @@ def colour_key(figure: Figure, top: float) -> None:
     heat(axes, -limit, limit, np.linspace(-limit, limit, LOG2_COLOURS.N)[None])
     axes.tick_params(labelsize=TINY_TEXT_SIZE, length=1.5, pad=1)
     write(axes, -1.06 * limit, 0.5, "log2 ratio", ha="right", fontsize=TINY_TEXT_SIZE + 0.5)
+
+
+def position_axis(axes: Axes, chromosome: str) -> None:
+    axes.spines["bottom"].set_visible(True)
+    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda position, _: f"{position / 1e6:.9g}")
+    label = f"Position on chromosome {chromosome.removeprefix('chr')} (Mb)"
+    axes.set_xlabel(label, fontsize=style.SMALL_TEXT_SIZE, parse_math=False)
 
 
 def heading(figure: Figure, top: float, text: str, **settings: Any) -> None:

@@ -9,6 +9,7 @@ from admire_bridge.report.page_loci import packed_loci
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
 
 LOCI_SAVED = 3
+GENES_IN_CELL = 12
 
 EVENT_COLUMNS = {
     "event": Column("Event", "text"),
@@ -20,7 +21,9 @@ EVENT_COLUMNS = {
     "parent": Column("Within", "text", "The event that this one is nested in"),
     "q_value": Column("q-value"),
     "n_samples": Column("Carriers", "count", "Samples that carry the event"),
-    "amplitude": Column("log2", meaning="Mean log2 ratio of the carriers"),
+    "amplitude": Column(
+        "log2", meaning="Carriers' mean log2 ratio, against the background if nested or focal"
+    ),
     "stability": Column("Stability", meaning="Share of resampled cohorts in which it is found"),
     "genes": Column("Genes", "text"),
     "flag": Column("Flag", "text", "A reason to doubt that the event is selected for"),
@@ -78,7 +81,9 @@ def cnv_report(result: CnvResult) -> Report:
 
 def _events(pictures: Pictures) -> Section:
     result, events = pictures.tracks.result, pictures.tracks.events
-    setting = f"at {error_rate(result)} ({result.record['options']['method']} method)"
+    setting = f"at {error_rate(result)}"
+    if result.record["options"]["method"] == "paper":
+        setting += " by the paper's method, which does not hold its error rate on real cohorts"
     if events.empty:
         text = (
             f"No recurrent event was found {setting}. This is a result, not a failure: nothing "
@@ -86,12 +91,15 @@ def _events(pictures: Pictures) -> Section:
             "expected some, check below that the input was read as you meant it."
         )
         return Section("events", "Events", text)
+    genes = [pictures.loci.ranked_genes.get(event, []) for event in events.index]
     rows = events.assign(
+        genes=[
+            ", ".join(own[:GENES_IN_CELL]) + ", …" * (len(own) > GENES_IN_CELL) for own in genes
+        ],
         length=(events["end"] - events["start"] + 1) / 1e6,
         stability=result.tables["peaks.tsv"].set_index("event")["stability"],
     )
-    genes = pictures.loci.ranked_genes
-    keywords = [" ".join(genes.get(event, ())) for event in events.index]
+    keywords = [" ".join(own) for own in genes]
     return Section(
         "events",
         "Events",

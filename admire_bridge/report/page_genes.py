@@ -21,7 +21,7 @@ GENE_COLUMNS = {
 }
 DOSAGE_COLUMNS = {
     "gene": Column("Gene", "text"),
-    "event": Column("Event", "text"),
+    "event": Column("Event", "text", "The smallest that holds the gene; a search covers all"),
     "slope": Column("Slope", meaning="Change in expression per log2 ratio of copy number"),
     "correlation": Column("Correlation"),
     "p_value": Column("p-value", meaning="One-sided: expression rises with copy number"),
@@ -80,8 +80,9 @@ def dosage_report(result: "DosageResult") -> Report:
     else:
         if not result.record["options"]["adjust"]:
             section.text += " No covariate was adjusted for, so purity can pass for a response."
-        rows = result.to_frame().sort_values("score", ascending=False)
-        section.table = table(rows, DOSAGE_COLUMNS, "dosage.tsv", "p_value")
+        events = result.to_frame().groupby("gene")["event"].agg(" ".join)
+        keywords = events[genes["gene"]].tolist()
+        section.table = table(genes, DOSAGE_COLUMNS, "dosage.tsv", "p_value", keywords)
         section.pictures = [
             Picture(name, partial(result.plot, name), CAPTIONS[name])
             for name in ("top_genes", "event")
