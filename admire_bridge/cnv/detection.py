@@ -101,12 +101,14 @@ class Detector:
 
     def _is_only_a_gap(self, event: Event) -> bool:
         """Where gains and losses are summed, a stretch of a gain that is merely not gained looks
-        like a loss. A real one goes below the gain's own background."""
+        like a loss. A real one goes clearly below the gain's own background."""
         parent, search = event.parent, event.fit.search
-        if not (self.method.own_borders and parent and len(search.signs) == 2):
+        summed = len(search.signs) == 2
+        if not (self.method.own_borders and summed and parent and parent.sign != event.sign):
             return False
-        height = search.aggregate[event.start : event.stop].mean() - parent.fit.null.mean
-        return event.sign != parent.sign and event.sign * height <= 0
+        outside = np.concatenate([search.aggregate[slice(*row)] for row in parent.fit.background])
+        height = search.aggregate[event.start : event.stop].mean() - outside.mean()
+        return bool(event.sign * height <= 2 * outside.std())
 
     def _inside(self, region: Region, event: Event, parent: Event | None) -> list[Region]:
         """An event is the background of those nested in it."""

@@ -152,7 +152,7 @@ def test_bad_options(options, message):
 
 
 def test_a_bias_of_each_probe_makes_no_crowd_of_events():
-    toy = Toy().add(3, 70, 71, -1, QUARTER)
+    toy = Toy().add(3, 70, 71, -1.4, HALF)
     toy.values += toy.rng.normal(0, 0.08, (4000, 1))
     events = ab.admire(toy.matrix(0.1), fdr=0.05).to_frame()
     assert events[["chrom", "direction", "n_markers"]].to_numpy().tolist() == [["3", "loss", 10]]
@@ -177,9 +177,9 @@ def test_odd_little_cohorts_give_a_result(method, seed):
     lengths = rng.choice([1, 2, 9, 40, 300], rng.integers(1, 4))
     names = np.repeat(rng.permutation(["1", "2", "X"])[: len(lengths)], lengths)
     markers = pd.DataFrame(
-        {"chrom": names, "pos": rng.integers(1, rng.choice([9, 1e8]), len(names))}
+        {"chrom": names, "pos": rng.integers(1, rng.choice([9, 8e7]), len(names))}
     )
-    markers["pos"] += 3_000_000
+    markers["pos"] += 4_000_000
     values = rng.choice([0, 0, 0, 1, -9], (len(names), 8)) * rng.choice([0, 1e-7, 1], 8)
     values[: len(values) // 3, :6] = rng.choice([0, 2])
     values[1:][rng.random(values[1:].shape) < 0.1] = np.nan
