@@ -12,7 +12,8 @@ from admire_bridge.cnv.options import SimulationOptions
 @click.command(short_help="Simulate a cohort and analyse it.")
 @output_folder
 @flags_for(SimulationOptions)
-def demo(output: Path, **options: Any) -> None:
+@click.option("--report/--no-report", default=True, help="Write report.html and the plots.")
+def demo(output: Path, report: bool, **options: Any) -> None:
     """Simulate a cohort as the ADMIRE paper does, and find its recurrent events.
 
     The simulated input and the true events are saved in simulated/, beside the result.
@@ -22,6 +23,6 @@ def demo(output: Path, **options: Any) -> None:
     run = {"threads": options["threads"], "seed": options["seed"]}
     result = ab.admire(simulated.data, markers=markers, **run)
     inputs = {f"simulated/{name}.tsv": table for name, table in simulated._asdict().items()}
-    replace(result, tables=result.tables | inputs).save(output)
+    replace(result, tables=result.tables | inputs).save(output, report=report)
     click.echo(f"Simulated {len(simulated.truth)} recurrent events.")
     click.echo(f"{result.summary()}\nSaved in {output}")

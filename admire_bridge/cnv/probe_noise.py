@@ -7,6 +7,8 @@ from admire_bridge.cnv.profiles import Profiles
 
 _MEDIAN_STEP = 0.6745 * 2**0.5  # between two standard normal values
 _PAIRS = 20_000  # of adjacent probes are enough for a median
+# In a small region a single series has few values and no tail; the sum of several has one.
+_STAND_INS = 8
 
 
 def probe_noise(profiles: Profiles) -> float:
@@ -16,7 +18,7 @@ def probe_noise(profiles: Profiles) -> float:
 
 
 def with_probe_bias(profiles: Profiles, aggregate: NDArray) -> Profiles:
-    """The profiles to shift: the patients, and one more that stands for the probes' bias, if any.
+    """The profiles to shift: the patients, and stand-ins for the probes' bias if there is any.
 
     A probe that reads high in every sample recurs like a driver, and shifts would not know of it.
     It shows as an aggregate that is rougher from probe to probe than the shifted samples' sum.
@@ -32,7 +34,8 @@ def with_probe_bias(profiles: Profiles, aggregate: NDArray) -> Profiles:
     # Three standard errors of the ratio of two such medians.
     if observed <= shifted * (1 + 5 / np.sqrt(steps.shape[1])):
         return profiles
-    bias = rng.standard_normal(len(aggregate), np.float32) * (observed**2 - shifted**2) ** 0.5
+    each = ((observed**2 - shifted**2) / _STAND_INS) ** 0.5
+    bias = rng.standard_normal((_STAND_INS, len(aggregate)), np.float32) * each
     return Profiles.from_matrix(np.vstack([matrix, bias]).T)
 
 

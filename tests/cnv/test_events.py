@@ -184,5 +184,5 @@ def test_odd_little_cohorts_give_a_result(method, seed):
     values[: len(values) // 3, :6] = rng.choice([0, 2])
     values[1:][rng.random(values[1:].shape) < 0.1] = np.nan
     options = {"method": method, "merge_replicates": False, "min_kernel": rng.choice([0, 1e6])}
-    result = ab.admire(values, markers=markers, value_scale="log2", **options)
+    result = ab.admire(values, markers=markers, value_scale="log2", genome="hg19", **options)
     assert np.isfinite(result.to_frame()[["e_value", "q_value", "amplitude"]]).all(axis=None)
