@@ -33,7 +33,8 @@ class Lesions(NamedTuple):
 
 def read_lesions(path: Path, audit: Audit) -> Lesions:
     table = read_table(path, audit, "GISTIC peaks", known=LESION_COLUMNS, separators=_SEPARATORS)
-    name, band, wide, narrow, region, q, residual, _, key = map(table.require, LESION_COLUMNS)
+    fixed = [table.require(title) for title in LESION_COLUMNS]
+    name, band, wide, narrow, region, q, residual, *_ = fixed
     parts = _text(table, name).str.extract(r"(?i)^(amp|del)\w*\s+peak\s*(\d+)\s*(-\s*CN values)?$")
     rule = "a row must be named like Amplification Peak 1 or Deletion Peak 1"
     table.refuse(parts[0].isna(), rule, _AS_WRITTEN, name)
@@ -51,7 +52,7 @@ def read_lesions(path: Path, audit: Audit) -> Lesions:
         return whole[is_call].reset_index(drop=True)
 
     q_values = {"q_value": _q_values(table, q), "residual_q_value": _q_values(table, residual)}
-    samples = range(key + 1, table.width)
+    samples = [n for n, title in enumerate(table.header or []) if title and n not in fixed]
     names = [table.title(column) for column in samples]
     if twice := [name for name, n in Counter(names).items() if n > 1]:
         rule = f"{table.name}: each sample must stand once"
@@ -75,12 +76,17 @@ def read_genes(path: Path, peaks: pd.DataFrame, audit: Audit) -> dict[str, list[
     if peaks.empty:
         return {}
     table = read_table(path, audit, "GISTIC genes", header=False, separators=_SEPARATORS)
-    labels = [column_key(label) for label in table.text(0)]
+    columns = [table.text(column) for column in range(table.width)]
     boundaries = column_key(GENE_ROWS[3])
-    if boundaries not in labels:
+    rows = [
+        row
+        for cells in columns
+        for row, cell in enumerate(cells[: len(GENE_ROWS)])
+        if column_key(cell) == boundaries
+    ]
+    if not rows:
         raise InputError(f"{table.name} has no row {GENE_ROWS[3]!r}. {_AS_WRITTEN}")
-    row = labels.index(boundaries)
-    columns = [table.text(column) for column in range(1, table.width)]
+    row = rows[0]
     limits = _limits(pd.Series([cells[row] for cells in columns], dtype=object))
     listed = {
         place: [gene for gene in cells[row + 1 :] if gene]

@@ -84,6 +84,16 @@ def test_prefixed_gzipped_and_windows_files_read_the_same(folder):
         pd.testing.assert_frame_equal(saved.tables[name], table)
 
 
+def test_the_order_of_columns_does_not_matter(folder):
+    plain = ab.read_gistic(folder)
+    for file in folder.glob("*.conf_90.txt"):
+        rows = [line.split("\t")[::-1] for line in file.read_text().splitlines()]
+        file.write_text("\n".join(map("\t".join, rows)))
+    turned = ab.read_gistic(folder)
+    pd.testing.assert_frame_equal(turned.to_frame(), plain.to_frame())
+    pd.testing.assert_frame_equal(turned.calls, plain.calls, check_like=True)
+
+
 def test_of_two_runs_one_must_be_named(folder):
     shutil.copy(folder / "all_lesions.conf_90.txt", folder / "all_lesions.conf_99.txt")
     with pytest.raises(ab.InputError, match="2 GISTIC runs"):
