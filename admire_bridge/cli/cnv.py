@@ -14,11 +14,28 @@ from admire_bridge.cnv.options import CnvOptions
 )
 @output_folder
 @flags_for(CnvOptions)
-def cnv(inputs: tuple[Path, ...], output: Path, **options: Any) -> None:
+@click.option(
+    "--report/--no-report", default=True, help="Write report.html and the plots.", show_default=True
+)
+@click.option(
+    "--gistic/--no-gistic", default=True, help="Write GISTIC2's files too.", show_default=True
+)
+@click.option(
+    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
+)
+def cnv(
+    inputs: tuple[Path, ...],
+    output: Path,
+    report: bool,
+    gistic: bool,
+    plot_format: str,
+    **options: Any,
+) -> None:
     """Find recurrent copy-number gains and losses in segment files or a probe matrix."""
     from admire_bridge.io.folder import replaceable_files
 
-    replaceable_files(output, ["events.tsv"])  # refuse before the work, not after it
+    # Refuse before the work, not after it.
+    replaceable_files(output, ["events.tsv", "peaks.tsv", "samples.tsv", *["report.html"] * report])
     result = ab.admire(list(inputs), **options)
-    result.save(output)
+    result.save(output, report=report, gistic=gistic, plot_format=plot_format)
     click.echo(f"{result.summary()}\nSaved in {output}")

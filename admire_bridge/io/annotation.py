@@ -1,5 +1,6 @@
 """Genes and bands from the user's files or objects, with chromosomes named as they are there."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,19 +27,16 @@ _ENTREZ = ("entrez", "entrez_id", "entrez_gene_id", "NCBI gene (formerly Entrezg
 _ENSEMBL = ("ensembl", "ensembl_id", "ensembl_gene_id", "Gene stable ID", "gene_id")
 _BAND = ("band", "cytoband", "name", "arm")
 _STAIN = ("stain", "gieStain")
+_MAT_TABLES = {
+    "genes": ("rg", {"symb": "gene", "locus_id": "entrez"}),
+    "bands": ("cyto", {"name": "band", "stain": "stain"}),
+}
 # A table can list a gene exon by exon, and introns reach about this length.
 _LONGEST_INTRON = 1_000_000
 
 
 def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
     """A row for each locus of each gene."""
-    ending, gap = _ending(source), _LONGEST_INTRON
-    if ending == ".mat":
-        source, gap = _from_mat(Path(source).expanduser(), "rg", audit), 0
-    elif ending in annotation_gff.ENDINGS:
-        path = Path(source).expanduser()
-        source = annotation_gff.read_gff(path)
-        audit.read("genes", path)
     table, genes = _ranges(source, audit, "genes", (*_NAMES, *_ENTREZ, *_ENSEMBL))
     genes["entrez"] = _text(table, _ENTREZ).str.extract(r"^([1-9]\d*)$")[0].fillna("")
     genes["ensembl"] = _text(table, _ENSEMBL).str.extract(r"^(ENS[A-Z]*G\d+)")[0].fillna("")
@@ -55,13 +53,12 @@ def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
             f"{table.listing()}"
         )
     audit.count("unnamed_genes", unnamed.sum(), "rows of the annotation left out without a name")
+    gap = 0 if _ending(source) == ".mat" else _LONGEST_INTRON
     return merged_loci(genes.loc[~unnamed, list(GENE_COLUMNS)], gap)
 
 
 def read_bands(source: Any, audit: Audit) -> pd.DataFrame:
     """The columns of UCSC's cytoBand table: chrom, start, end, band and stain."""
-    if _ending(source) == ".mat":
-        source = _from_mat(Path(source).expanduser(), "cyto", audit)
     table, bands = _ranges(source, audit, "bands", (*_BAND, *_STAIN))
     bands = bands.assign(band=_text(table, _BAND, 3), stain=_text(table, _STAIN, 4))
     if (bands["band"] == "").all():
@@ -79,12 +76,24 @@ def _ending(source: Any) -> str:
     return Path(Path(source).name.lower().removesuffix(".gz")).suffix if is_path(source) else ""
 
 
+def _table(source: Any, audit: Audit, role: str, known: tuple[str, ...]) -> Table:
+    ending = _ending(source)
+    if ending != ".mat" and ending not in annotation_gff.ENDINGS:
+        source = frame_of(source) if is_ranges(source) else source
+        return read_table(source, audit, role, known=known, header=None)
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    frame = _from_mat(path, role) if ending == ".mat" else annotation_gff.read_gff(path)
+    audit.read(role, path)
+    return replace(read_table(frame, audit, role), name=f"The {role} of {path.name}")
+
+
 def _ranges(
     source: Any, audit: Audit, role: str, known: tuple[str, ...]
 ) -> tuple[Table, pd.DataFrame]:
     """The table, and its chrom, start and end, 1-based. A file without a header is BED."""
-    frame = frame_of(source) if is_ranges(source) else source
-    table = read_table(frame, audit, role, known=(*_CHROM, *_START, *_END, *known), header=None)
+    table = _table(source, audit, role, (*_CHROM, *_START, *_END, *known))
     if not len(table):
         raise InputError(f"{table.name} holds no {role}.")
     chrom, start, end = (table.find(*names) for names in (_CHROM, _START, _END))
@@ -118,14 +127,13 @@ def _text(table: Table, names: tuple[str, ...], place: int | None = None) -> pd.
     return pd.Series(table.text(column or 0) if is_there else [""] * len(table), dtype=object)
 
 
-def _from_mat(path: Path, part: str, audit: Audit) -> pd.DataFrame:
-    """The genes (rg) or the bands (cyto) of GISTIC's reference file, whose starts are 0-based."""
+def _from_mat(path: Path, role: str) -> pd.DataFrame:
+    """The genes or the bands of GISTIC's reference file, whose starts are 0-based."""
     from scipy.io import loadmat
     from scipy.io.matlab import MatReadError
 
-    fields = {"chr": "chrom", "start": "chromStart", "end": "chromEnd"}
-    fields |= {"symb": "gene", "locus_id": "entrez"} if part == "rg" else {"name": "band"}
-    fields |= {"stain": "stain"} if part == "cyto" else {}
+    part, own_fields = _MAT_TABLES[role]
+    fields = {"chr": "chrom", "start": "chromStart", "end": "chromEnd", **own_fields}
     try:
         with path.open("rb") as stream:
             rows = loadmat(stream, variable_names=[part], squeeze_me=True)[part].ravel()
@@ -140,5 +148,4 @@ def _from_mat(path: Path, part: str, audit: Audit) -> pd.DataFrame:
             f"{path.name} must be a GISTIC reference file with the table {part}, saved as MAT "
             f"version 7 or earlier ({error}). Give such a file, or a GTF, GFF3 or BED file."
         ) from error
-    audit.read("genes" if part == "rg" else "bands", path)
     return frame

@@ -46,7 +46,9 @@ def _rows_of_type(path: Path, types: str) -> list[pa.RecordBatch]:
         with arrow_csv.open_csv(
             path,
             arrow_csv.ReadOptions(column_names=_COLUMNS, use_threads=False, block_size=2**23),
-            arrow_csv.ParseOptions("\t", quote_char=False, invalid_row_handler=on_other_line),
+            arrow_csv.ParseOptions(
+                delimiter="\t", quote_char=False, invalid_row_handler=on_other_line
+            ),
             arrow_csv.ConvertOptions(column_types=_KEPT, include_columns=list(_KEPT)),
         ) as batches:
             return [

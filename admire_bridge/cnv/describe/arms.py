@@ -1,7 +1,7 @@
 """Whole chromosome arms: their level in each sample, and whether they change more than others."""
 
 import math
-from functools import lru_cache, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from admire_bridge.cnv.analysis import LEAST_E_VALUE
 from admire_bridge.cnv.carriers import CARRIER_LOG2
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.reference import chromosome_numbers
-from admire_bridge.cnv.describe.regions import DECIMALS, markers_within, patient_means
+from admire_bridge.cnv.describe.regions import DECIMALS, loci_of, markers_within, patient_means
 from admire_bridge.cnv.error_control import q_values
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.profiles import Profiles
@@ -21,8 +21,6 @@ from admire_bridge.genome.names import bare_name
 # An arm is judged if it has this many markers, and they span this share of it.
 FEWEST_MARKERS = 5
 LEAST_SPAN = 0.25
-# Arms this significant are no part of the background for the others.
-_SET_ASIDE_Q = 0.05
 
 
 def arms_of(bands: pd.DataFrame, markers: Markers) -> pd.DataFrame:
@@ -74,13 +72,10 @@ def arm_significance(
     """For gains and for losses: how many patients have each arm changed, and how many would."""
     levels = patient_means(values, cohort)
     measured = ~np.isnan(levels)
-    middles = (genes["start"] + genes["end"]) // 2
-    on_chromosome = {chrom: own for chrom, own in middles.groupby(genes["chrom"])}
-    n_genes = [
-        on_chromosome.get(arm.chrom, middles[:0]).between(arm.start, arm.end).sum()
-        for arm in arms.itertuples()
-    ]
-    table = arms.assign(n_genes=np.array(n_genes, np.int64), n_patients=measured.sum(axis=1))
+    middles = np.sort(np.add(*loci_of(genes, cohort.markers)) // 2)
+    low, high = loci_of(arms, cohort.markers)
+    n_genes = middles.searchsorted(high, side="right") - middles.searchsorted(low)
+    table = arms.assign(n_genes=n_genes, n_patients=measured.sum(axis=1))
     for direction, sign in (("gain", 1), ("loss", -1)):
         changed = sign * levels > CARRIER_LOG2
         expected, p = excess_of_changes(changed, measured)
@@ -94,29 +89,22 @@ def arm_significance(
 def excess_of_changes(changed: NDArray, measured: NDArray) -> tuple[NDArray, NDArray]:
     """For arms x patients: each arm's expected count, and the chance of at least its own.
 
-    Under the null, a patient's changes fall on any of the measured arms alike. Arms that clearly
-    recur are then set aside and the rest tested again, lest the strongest hide the others.
+    Under the null, a patient's changes fall on any of the measured arms alike. Arms that recur
+    stay in that background: setting them aside would in turn make every next arm stand out.
     """
-    n_arms = len(changed)
-    expected, p = np.zeros(n_arms), np.ones(n_arms)
-    background = np.ones(n_arms, bool)
-    while True:
-        changes, places = changed[background].sum(axis=0), measured[background].sum(axis=0)
-        for arm, own in enumerate(measured):
-            is_aside = not background[arm]
-            chances = (changes + is_aside * changed[arm])[own] / (places[own] + is_aside)
-            expected[arm] = chances.sum()
-            p[arm] = _upper_tails(np.sort(chances).tobytes())[changed[arm].sum()]
-        clear = background & (q_values(p * n_arms) <= _SET_ASIDE_Q)
-        if not clear.any() or 2 * np.count_nonzero(background & ~clear) < n_arms:
-            return expected, p
-        background &= ~clear
+    chances = changed.sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
+    tails: dict[bytes, NDArray] = {}
+    p = np.ones(len(changed))
+    for arm, own in enumerate(measured):
+        if own.tobytes() not in tails:
+            tails[own.tobytes()] = _upper_tails(chances[own])
+        p[arm] = tails[own.tobytes()][changed[arm].sum()]
+    return measured @ chances, p
 
 
-@lru_cache(maxsize=4)
-def _upper_tails(chances: bytes) -> NDArray[np.float64]:
-    """The Poisson binomial's chance of each count or more. Most arms share their `chances`."""
-    distinct, counts = np.unique(np.frombuffer(chances), return_counts=True)
+def _upper_tails(chances: NDArray) -> NDArray[np.float64]:
+    """The Poisson binomial's chance of each count or more."""
+    distinct, counts = np.unique(chances, return_counts=True)
     masses = reduce(np.convolve, map(_binomial, counts, distinct), np.ones(1))
     return np.cumsum(masses[::-1])[::-1].clip(LEAST_E_VALUE, 1)
 

@@ -16,6 +16,7 @@ from admire_bridge.cnv.prepare import build_cohort
 from admire_bridge.errors import InputError
 from admire_bridge.genome.annotation_receptors import receptor_loci
 from admire_bridge.genome.names import bare_name
+from admire_bridge.io.tables import is_path
 
 FEWEST_NORMALS = 3
 # A region explains an event if it holds the summit, or this share of the event.
@@ -59,9 +60,8 @@ def events_in_normals(tumours: Cohort, options: CnvOptions, audit: Audit) -> pd.
             f"--normals needs at least {FEWEST_NORMALS} people, and has "
             f"{len(normals.patient_names)}. Give all the normal samples at once."
         )
-    if set(tumours.samples) < set(normals.samples) or np.array_equal(
-        normals.profiles.values, tumours.profiles.values, equal_nan=True
-    ):
+    is_same_file = is_path(options.normals) and all(entry in audit.inputs for entry in read.inputs)
+    if not left_out and (is_same_file or _are_same(normals, tumours)):
         raise InputError("--normals holds the tumours too. Give it the normal samples alone.")
     events = analyse(normals, own).events
     audit.inputs += [
@@ -80,3 +80,7 @@ def _read_normals(options: CnvOptions) -> tuple[Cohort, Audit]:
         return build_cohort(options.normals, options, audit, join_by_default=is_calibrated), audit
     except InputError as error:
         raise InputError(f"In --normals: {error}") from error
+
+
+def _are_same(one: Cohort, other: Cohort) -> bool:
+    return np.array_equal(one.profiles.values, other.profiles.values, equal_nan=True)

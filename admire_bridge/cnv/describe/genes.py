@@ -6,10 +6,8 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.carriers import CARRIER_LOG2
 from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.describe.reference import chromosome_numbers
-from admire_bridge.cnv.describe.regions import cohort_profile, markers_of_genes
+from admire_bridge.cnv.describe.regions import cohort_profile, loci_of, markers_of_genes
 from admire_bridge.cnv.markers import Markers
-from admire_bridge.genome.chromosomes import loci
 from admire_bridge.genome.names import bare_name
 
 # A spreadsheet's cell holds 32,767 characters.
@@ -31,9 +29,9 @@ def rank_genes(
         # A gain acts through the whole gene, whereas losing any part of it can disable it.
         lowest = np.minimum.reduceat(np.append(profile, 0), np.column_stack((first, stop)).ravel())
         heights = {"gain": (total[stop] - total[first]) / (stop - first), "loss": -lowest[::2]}
-        starts, ends = _loci_of(genes, markers)
+        starts, ends = loci_of(genes, markers)
         peak_of = {peak.event: peak for peak in peaks.itertuples()}
-        for event, low, high in zip(events.itertuples(), *_loci_of(events, markers), strict=True):
+        for event, low, high in zip(events.itertuples(), *loci_of(events, markers), strict=True):
             origin, summit = low - event.start, (low + high) // 2
             inside = np.zeros(len(genes), bool)
             if peak := peak_of.get(event.event):
@@ -81,15 +79,10 @@ def gene_calls(values: NDArray, arm_values: NDArray) -> NDArray[np.float32]:
     return calls
 
 
-def _loci_of(ranges: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
-    number = chromosome_numbers(ranges["chrom"], markers)
-    return loci(number, ranges["start"].to_numpy()), loci(number, ranges["end"].to_numpy())
-
-
 def _band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> list[str]:
     """Like 9p21.3, or 7p22.3-q36.3."""
-    starts, ends = _loci_of(bands, markers)
-    low, high = _loci_of(ranges, markers)
+    starts, ends = loci_of(bands, markers)
+    low, high = loci_of(ranges, markers)
     names = bands["band"].tolist()
     spans = []
     for chrom, first, stop in zip(

@@ -14,15 +14,18 @@ from admire_bridge.genome.chromosomes import loci
 DECIMALS = 3
 
 
+def loci_of(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+    """Each row's start and end as loci, which compare across chromosomes."""
+    number = chromosome_numbers(regions["chrom"], markers)
+    return loci(number, regions["start"].to_numpy()), loci(number, regions["end"].to_numpy())
+
+
 def markers_within(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
     """The markers first:stop of each row."""
-    chromosome = chromosome_numbers(regions["chrom"], markers)
     numbers = np.repeat(np.arange(len(markers.chromosomes)), np.diff(markers.bounds))
     grid = loci(numbers, markers.positions)
-    return (
-        grid.searchsorted(loci(chromosome, regions["start"].to_numpy())),
-        grid.searchsorted(loci(chromosome, regions["end"].to_numpy()), side="right"),
-    )
+    low, high = loci_of(regions, markers)
+    return grid.searchsorted(low), grid.searchsorted(high, side="right")
 
 
 def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
