@@ -1,7 +1,5 @@
 """The options of differential expression, for Python, the shell, R and the docs."""
 
-# ruff: noqa: RUF009
-
 import math
 from dataclasses import dataclass
 from pathlib import Path

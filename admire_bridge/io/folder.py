@@ -123,18 +123,21 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     if path.suffix == ".parquet":
         return pd.read_parquet(path)
+    # Reals are read as text first: pandas 2 would otherwise be off in their last digit.
+    reals = {name: kind for name, kind in types.items() if kind.startswith("float")}
+    as_text = dict.fromkeys([*reals, *_text_columns(types)], str)
     table = pd.read_csv(
         path,
         sep="\t",
         header=0,
         lineterminator="\n",
         names=list(types),
-        dtype={name: str if kind == "text" else kind for name, kind in types.items()},
+        dtype={**types, **as_text},
         keep_default_na=False,
         na_values=[""],
         skip_blank_lines=False,
-        float_precision="round_trip",
-    )
+    ).astype(dict.fromkeys(reals, object))
+    table = table.astype(reals)
     for column in _text_columns(types):
         table[column] = table[column].str.removeprefix("'")
     return table
