@@ -31,6 +31,8 @@ _MAT_TABLES = {
     "genes": ("rg", {"symb": "gene", "locus_id": "entrez"}),
     "bands": ("cyto", {"name": "band", "stain": "stain"}),
 }
+# What pandas and spreadsheets add to an ID that they take for a number: 7157.0 and 7,157.
+_NUMBER_FORMATTING = r"\.0$|[,.\s](?=\d{3}\b)"
 # A table can list a gene exon by exon, and introns reach about this length.
 _LONGEST_INTRON = 1_000_000
 
@@ -38,7 +40,8 @@ _LONGEST_INTRON = 1_000_000
 def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
     """A row for each locus of each gene."""
     table, genes = _ranges(source, audit, "genes", (*_NAMES, *_ENTREZ, *_ENSEMBL))
-    genes["entrez"] = _text(table, _ENTREZ).str.extract(r"^([1-9]\d*)$")[0].fillna("")
+    entrez = _text(table, _ENTREZ).str.replace(_NUMBER_FORMATTING, "", regex=True)
+    genes["entrez"] = entrez.str.extract(r"^([1-9]\d*)$")[0].fillna("")
     genes["ensembl"] = _text(table, _ENSEMBL).str.extract(r"^(ENS[A-Z]*G\d+)")[0].fillna("")
     genes["gene"] = _text(table, _NAMES, 3)
     for other in (genes["ensembl"], genes["entrez"], _text(table, ("gene_id", ""))):
@@ -60,7 +63,7 @@ def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
 def read_bands(source: Any, audit: Audit) -> pd.DataFrame:
     """The columns of UCSC's cytoBand table: chrom, start, end, band and stain."""
     table, bands = _ranges(source, audit, "bands", (*_BAND, *_STAIN))
-    bands = bands.assign(band=_text(table, _BAND, 3), stain=_text(table, _STAIN, 4))
+    bands = bands.assign(band=_text(table, _BAND, 3), stain=_text(table, _STAIN, 4).str.lower())
     if (bands["band"] == "").all():
         raise InputError(
             f"{table.name} must name its bands, in a column band or the fourth. {table.listing()}"

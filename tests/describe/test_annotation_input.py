@@ -85,6 +85,12 @@ def test_ids_are_kept_and_what_is_left_out_is_counted(tmp_path):
     assert reference(annotation=tmp_path / "refseq.gff")[0].genes.entrez.tolist() == ["11", "22"]
 
 
+def test_entrez_ids_that_were_saved_as_numbers():
+    ids = ["7157.0", "1,956", "100 128 731", "NA"]
+    frame = pd.DataFrame({"gene": [*"ABCD"], "entrez": ids, "chrom": 1, "start": 1, "end": 9})
+    assert reference(annotation=frame)[0].genes.entrez.tolist() == ["7157", "1956", "100128731", ""]
+
+
 def test_frames_and_ranges(tmp_path):
     import pyranges
 
