@@ -19,7 +19,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--p-values", type=_FILE, help="Run only SEP, on this table, in place of a MATRIX.")
 @output_folder
 @flags_for(TwilightOptions)
-@click.option("--report/--no-report", default=True, help="Write the plots.", show_default=True)
+@click.option(
+    "--report/--no-report", default=True, help="Write report.html and the plots.", show_default=True
+)
 @click.option(
     "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
 )
@@ -42,7 +44,7 @@ def twilight(
     if (matrix is None) == (p_values is None):
         raise click.UsageError("Give either a MATRIX or --p-values.")
     plots = [plot_file(name, plot_format) for name in PLOTS if report]
-    replaceable_files(output, [*TABLES, *plots])
+    replaceable_files(output, [*TABLES, *plots, *["report.html"] * report])
     if p_values is not None:
         source = click.get_current_context().get_parameter_source
         for name in ["group", *options]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -117,12 +116,13 @@ class TwilightResult:
     def save(
         self, folder: str | os.PathLike[str], *, report: bool = False, plot_format: str = "pdf"
     ) -> Path:
-        """Write the tables and run.json; with `report` also the plots, as pdf, svg or png."""
-        plots: dict[str, Writer] = {
-            plot_file(name, plot_format): partial(self.save_plot, name)
-            for name in (self.plots if report else ())
-        }
-        return save_folder(folder, "twilight", self.record, self.tables, plots)
+        """Write the tables and run.json; with `report` also report.html and the plots."""
+        files: dict[str, Writer] = {}
+        if report:
+            from admire_bridge.report.page import report_files
+
+            files = report_files(self, plot_format)
+        return save_folder(folder, "twilight", self.record, self.tables, files)
 
     def save_plot(self, name: str, path: str | os.PathLike[str]) -> None:
         """Write one of `plots` to a .pdf, .svg or .png file."""

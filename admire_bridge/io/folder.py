@@ -115,9 +115,13 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         return
     safe = table.copy(deep=False)
     for column in _text_columns(_column_types(table)):
-        safe[column] = safe[column].astype(object).replace(_NEEDS_APOSTROPHE, "'", regex=True)
-    safe.columns = safe.columns.astype(object).str.replace(_NEEDS_APOSTROPHE, "'", regex=True)
+        safe[column] = _as_plain_text(safe[column])
+    safe.columns = _as_plain_text(safe.columns)
     safe.to_csv(path, sep="\t", index=False, lineterminator="\n")
+
+
+def _as_plain_text(cells: Any) -> Any:
+    return cells.astype("string[python]").str.replace(_NEEDS_APOSTROPHE, "'", regex=True)
 
 
 def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -79,4 +80,6 @@ def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = 300) ->
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in _METADATA:
         raise InputError(f"A plot is saved as .pdf, .svg or .png, not as {Path(path).name}.")
-    figure.savefig(Path(path), format=kind, dpi=dpi, metadata=_METADATA[kind])
+    # Journals reject Type 3 fonts, and a fixed salt gives the same SVG every time.
+    with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "admire"}):
+        figure.savefig(Path(path), format=kind, dpi=dpi, metadata=_METADATA[kind])
