@@ -22,7 +22,7 @@ from admire_bridge.interop.r_vectors import (
     unpack_names,
     unpack_table,
 )
-from admire_bridge.interop.seqinfo import seqinfo_of_result
+from admire_bridge.interop.seqinfo import seqinfo_for
 
 
 @dataclass(frozen=True)
@@ -115,14 +115,16 @@ def pack(value: Any) -> Node:
         return _pack_result(value)
     if isinstance(value, pd.DataFrame):
         return pack_table(value)
+    if isinstance(value, pd.Series):
+        return {"type": "named", "values": pack_column(value), "names": pack_names(value.index)}
     if isinstance(value, Mapping):
-        return _pack_list({name: pack(item) for name, item in value.items()})
+        return list_node({name: pack(item) for name, item in value.items()})
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     return pack_column(value if pd.api.types.is_list_like(value) else [value])
 
 
-def _pack_list(nodes: Mapping[str, Node]) -> Node:
+def list_node(nodes: Mapping[str, Node]) -> Node:
     return {"type": "list", "items": list(nodes.values()), "names": pack_names(nodes)}
 
 
@@ -136,12 +138,12 @@ def _pack_result(result: Any) -> Node:
     }
     slots = {
         "record": pack(json.dumps(result.record)),
-        "tables": _pack_list(tables),
+        "tables": list_node(tables),
         "summary": pack(result.summary()),
         "plots": pack_names(getattr(result, "plots", ())),
-        "seqinfo": pack(seqinfo_of_result(result)),
+        "seqinfo": pack(seqinfo_for(result.tables.values(), result.record)),
     }
-    return {"type": "result", "class": pack(type(result).__name__), "slots": _pack_list(slots)}
+    return {"type": "result", "class": pack(type(result).__name__), "slots": list_node(slots)}
 
 
 def _pack_opaque(table: pd.DataFrame) -> Node:

@@ -5,17 +5,17 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
 from inspect import signature
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
-import admire_bridge
 from admire_bridge.errors import AdmireWarning, InputError
-from admire_bridge.interop.exchange import pack, unpack
+from admire_bridge.interop.exchange import list_node, pack, unpack
 from admire_bridge.interop.r_arguments import call_with
 from admire_bridge.interop.r_vectors import Node, pack_matrix
+from admire_bridge.interop.seqinfo import seqinfo_for
 from admire_bridge.progress import QUIET_SECONDS, listener
 
 Progress = Callable[[str, float], object]
@@ -41,14 +41,16 @@ def call(request: Node, progress: Progress | None) -> Node:
     return answer | {"warnings": pack([str(warning.message) for warning in caught])}
 
 
-def _evaluate(name: str, arguments: Any, of: Any, matrices: bool) -> Node:
-    value = _part(of or admire_bridge, name)
+def _evaluate(name: str | list[str], arguments: Any, of: Any) -> Node:
+    if isinstance(name, list):  # several parts at once, which share what the result computes
+        return list_node({part: _pack_answer(_part(of, part)) for part in name})
+    value = _part(of, name) if of else resolve_name(f"admire_bridge.{name}")
     if callable(value):
         given = {_snake_case(key): item for key, item in dict(arguments).items()}
         if "x" in given:  # R's name for the first argument
             given[next(iter(signature(value).parameters))] = given.pop("x")
         value = call_with(value, given)
-    return _pack_answer(value, matrices)
+    return _pack_answer(value)
 
 
 def _part(owner: Any, name: str) -> Any:
@@ -62,28 +64,17 @@ def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
 
 
-def _pack_answer(value: Any, matrices: bool) -> Node:
-    """With `matrices`, a table of numbers with named rows goes as a matrix."""
-    if isinstance(value, pd.DataFrame):
-        if matrices and _is_matrix(value):
-            return pack_matrix(value)
-        if "audit" in value.attrs:
-            seqinfo = pd.DataFrame(value.attrs.get("seqinfo"))
-            return pack({"table": value, "audit": value.attrs["audit"], "seqinfo": seqinfo})
-    if hasattr(value, "_asdict"):
-        parts = value._asdict()
-    elif is_dataclass(value) and not hasattr(value, "tables"):
-        parts = {field.name: getattr(value, field.name) for field in fields(value)}
-        parts = {name: part for name, part in parts.items() if isinstance(part, pd.DataFrame)}
-        parts |= {"summary": value.summary()} if hasattr(value, "summary") else {}
-    else:
-        return pack(value)
-    items = [_pack_answer(part, matrices) for part in parts.values()]
-    return {"type": "list", "items": items, "names": pack(list(parts))}
-
-
-def _is_matrix(table: pd.DataFrame) -> bool:
-    return all(kind.kind in "iuf" for kind in set(table.dtypes))
+def _pack_answer(value: Any) -> Node:
+    if isinstance(value, pd.DataFrame) and "audit" in value.attrs:  # read_segments
+        seqinfo = seqinfo_for([value], value.attrs)
+        return pack({"table": value, "audit": value.attrs["audit"], "seqinfo": seqinfo})
+    if isinstance(value, pd.DataFrame) and all(kind.kind in "iuf" for kind in set(value.dtypes)):
+        return pack_matrix(value)
+    if hasattr(value, "_asdict"):  # a simulation
+        return list_node({name: _pack_answer(part) for name, part in value._asdict().items()})
+    if hasattr(value, "summary") and not hasattr(value, "tables"):  # check
+        return pack({"samples": value.samples, "summary": value.summary()})
+    return pack(value)
 
 
 def _throttled(progress: Progress | None) -> Callable[[str, int, int], None]:

@@ -1,9 +1,12 @@
 """The R that rpy2 runs inside Python. The R package never comes here."""
 
+import warnings
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError
@@ -24,7 +27,9 @@ def _r() -> tuple[Any, Any]:
     try:
         from rpy2 import rinterface
 
-        rinterface.initr()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Environment variable .* redefined by R")
+            rinterface.initr()
     except (ImportError, OSError, RuntimeError, ValueError) as error:
         raise InputError(
             f"R's objects and .rds files need R and the package rpy2 ({error}). Install R, and "
@@ -66,7 +71,7 @@ def read_r(value: Any, role: str, audit: Audit) -> Any:
 def _node_of(value: Any) -> Any:
     r = _r()[0]
     if value.typeof == r.RTYPES.RAWSXP:
-        return bytearray(value.memoryview()) if len(value) else bytearray()
+        return bytearray(np.asarray(value).data) if len(value) else bytearray()
     if value.typeof == r.RTYPES.STRSXP:
         return value[0]
     items = [_node_of(item) for item in value]

@@ -1,5 +1,6 @@
 """Bioconductor's Seqinfo: the name, length, circularity and genome of each sequence."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -26,22 +27,22 @@ def known_build(genome: object) -> str | None:
     return None
 
 
-def seqinfo_of_result(result: Any) -> pd.DataFrame:
-    """The input's Seqinfo, or else that of the result's genome.
+def seqinfo_for(tables: Iterable[pd.DataFrame], record: Mapping[str, Any]) -> pd.DataFrame:
+    """The input's Seqinfo if the record has it, or else that of the record's genome.
 
-    `alias` is what the result's tables call each sequence: X for a human 23.
+    `alias` is what the tables call a sequence, where that differs: X for a human 23.
     """
-    tables = [table for table in result.tables.values() if "chrom" in table]
-    used = {bare_name(str(name)): str(name) for table in tables for name in table["chrom"].unique()}
-    if "seqinfo" in result.record:
-        seqinfo = pd.DataFrame(result.record["seqinfo"])
+    names = [str(name) for table in tables if "chrom" in table for name in table["chrom"].unique()]
+    used = {bare_name(name): name for name in names}
+    if "seqinfo" in record:
+        seqinfo = pd.DataFrame(record["seqinfo"])
         bare = [bare_name(name) for name in seqinfo["name"]]
         numbered = _numbered_sex_chromosomes(set(bare) - set(used))
         aliases = [used.get(numbered.get(name, name)) for name in bare]
         taken = set(seqinfo["name"])
         return seqinfo.assign(alias=[None if alias in taken else alias for alias in aliases])
-    genome = result.record.get("genome") or result.record.get("options", {}).get("genome")
-    build, bare = known_build(genome), in_genome_order(used)
+    build = known_build(record.get("genome") or record.get("options", {}).get("genome"))
+    bare = in_genome_order(used)
     lengths = [(build and builds.size_of(name, build)) or None for name in bare]
     return pd.DataFrame({"name": [used[name] for name in bare], "length": lengths, "genome": build})
 

@@ -1,9 +1,9 @@
 # The one path from R to the engine and back.
 
-# Call the public function `name`, or ask the result `of` for its part `name`.
-.ask <- function(name, arguments = list(), of = NULL, matrices = FALSE) {
+# Call the public function `name`, or ask the result `of` for its parts `name`.
+.ask <- function(name, arguments = list(), of = NULL) {
     request <- .listNode(list(
-        name = .pack(name), of = .pack(of), matrices = .pack(matrices),
+        name = .pack(name), of = .pack(of),
         arguments = .listNode(lapply(.prepared(arguments), .pack))
     ))
     bar <- .progressBar()
@@ -49,8 +49,8 @@
         if (!file.exists(x)) .refuse("There is no file ", x, ".")
         return(readRDS(x))
     }
-    isPlain <- !is.object(x) && is.null(dim(x))
-    if (isPlain && (is.list(x) || is.character(x)) && any(vapply(x, isRds, NA))) {
+    isSeveral <- !is.object(x) && (is.list(x) || is.character(x))
+    if (isSeveral && any(vapply(x, isRds, NA))) {
         return(lapply(x, .withRdsRead))
     }
     x

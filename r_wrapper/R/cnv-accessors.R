@@ -1,24 +1,112 @@
-#' Events and peaks
+#' Events, peaks and genes
 #'
-#' The ranges of a copy-number result, with the `Seqinfo` and the chromosome
-#' names of the input.
+#' The parts of a copy-number result. Ranges have the `Seqinfo` and the
+#' chromosome names of the input.
 #'
 #' @param x A result of [admire()].
-#' @return `cnvEvents()`: a `GRanges` with the columns of `events.tsv`.
-#'   `cnvPeaks()`: a `GRanges` of the confidence intervals for the targets of
+#' @return
+#' * `cnvEvents()`: a `GRanges` with the columns of `events.tsv`.
+#' * `cnvPeaks()`: a `GRanges` of the confidence intervals for the targets of
 #'   the focal events, keyed by the column `event`.
+#' * `cnvEventGenes()`: a `data.frame` of each event's genes, the likeliest
+#'   target first.
+#' * `cnvGenes()`, `cnvBands()`: the annotation that was used, as `GRanges`.
+#' * `cnvArms()`: a `GRanges` with the test of whether each arm is gained, or
+#'   lost, in more patients than the other arms are.
+#' * `cnvGroups()`: a `data.frame` with each event's frequency in each group
+#'   against the others. It is empty without the option `group`.
+#' @seealso [cnvByEvent()] for the samples.
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
-#' result <- admire(cohort$data, resamples = 20)
-#' cnvEvents(result)
-#' cnvPeaks(result)
+#' result <- admire(cohort$data, genome = "hg19", resamples = 20)
+#' cnvEvents(result)[, c("event", "q_value", "band")]
+#' cnvPeaks(result)[, c("event", "stability")]
+#' head(cnvEventGenes(result))
+#' cnvGenes(result)
+#' cnvBands(result)
+#' cnvArms(result)
+#' cnvGroups(result)
 #' @export
-cnvEvents <- function(x) {
-    .rangesOf(x, resultTable(.expect(x, "CnvResult"), "events"))
-}
+cnvEvents <- function(x) .rangesOf(x, resultTable(.cnv(x), "events"))
 
 #' @rdname cnvEvents
 #' @export
-cnvPeaks <- function(x) {
-    .rangesOf(x, resultTable(.expect(x, "CnvResult"), "peaks"))
+cnvPeaks <- function(x) .rangesOf(x, resultTable(.cnv(x), "peaks"))
+
+#' @rdname cnvEvents
+#' @export
+cnvEventGenes <- function(x) resultTable(.cnv(x), "event_genes")
+
+#' @rdname cnvEvents
+#' @export
+cnvGenes <- function(x) .rangesOf(x, .ask("genes", of = .cnv(x)))
+
+#' @rdname cnvEvents
+#' @export
+cnvBands <- function(x) .rangesOf(x, .ask("bands", of = .cnv(x)))
+
+#' @rdname cnvEvents
+#' @export
+cnvArms <- function(x) .rangesOf(x, .ask("arms", of = .cnv(x)))
+
+#' @rdname cnvEvents
+#' @export
+cnvGroups <- function(x) .ask("groups", of = .cnv(x))
+
+#' Copy number by sample
+#'
+#' Each sample's copy number over the events, the genes or the chromosome arms.
+#'
+#' @param x A result of [admire()].
+#' @param event The name of an event, such as `"gain_1"`.
+#' @return A `RangedSummarizedExperiment`, with each sample's patient in its
+#' `colData`, and these assays:
+#' * `cnvByEvent()`: `amplitudes`, the mean log2 ratio against the event's
+#'   background, and `calls`, 1 for a carrier of the gain or loss.
+#' * `cnvByGene()`: `values`, the mean centred log2 ratio, and `calls`, from -2
+#'   to 2.
+#' * `cnvByArm()`: `values`, the median centred log2 ratio.
+#'
+#' `cnvCarriers()` gives a named logical vector, which can be the `labels` of
+#' [twilightTest()].
+#' @examples
+#' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
+#' result <- admire(cohort$data, genome = "hg19", resamples = 0)
+#' cnvByEvent(result)
+#' cnvByGene(result)
+#' cnvByArm(result)
+#' table(cnvCarriers(result, "gain_1"))
+#' @export
+cnvByEvent <- function(x) {
+    parts <- .ask(c("event_amplitudes", "event_calls"), of = .cnv(x))
+    .bySample(x, stats::setNames(parts, c("amplitudes", "calls")), cnvEvents(x))
+}
+
+#' @rdname cnvByEvent
+#' @export
+cnvByGene <- function(x) {
+    parts <- .ask(c("gene_values", "gene_calls", "genes"), of = .cnv(x))
+    assays <- list(values = parts$gene_values, calls = parts$gene_calls)
+    .bySample(x, assays, .rangesOf(x, parts$genes))
+}
+
+#' @rdname cnvByEvent
+#' @export
+cnvByArm <- function(x) {
+    parts <- .ask(c("arm_values", "arms"), of = .cnv(x))
+    .bySample(x, list(values = parts$arm_values), .rangesOf(x, parts$arms))
+}
+
+#' @rdname cnvByEvent
+#' @export
+cnvCarriers <- function(x, event) {
+    .ask("carriers", list(event = event), of = .cnv(x))
+}
+
+.cnv <- function(x) .expect(x, "CnvResult")
+
+.bySample <- function(x, assays, ranges) {
+    samples <- resultTable(x, "samples")
+    rownames(samples) <- samples$sample
+    .experiment(assays, rowRanges = ranges, colData = samples)
 }

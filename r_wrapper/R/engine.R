@@ -107,7 +107,8 @@ engineInfo <- function() {
     }
     output <- if (file.exists(log)) readLines(log, warn = FALSE)
     if (!identical(status, 0L)) {
-        .engineFault(paste(c(failure, utils::tail(output)), collapse = "\n"))
+        lines <- c(failure, utils::tail(output, 20L))
+        .engineFault(paste(lines, collapse = "\n"))
     }
     output
 }
@@ -128,8 +129,8 @@ engineInfo <- function() {
 }
 
 .pythonIn <- function(environment) {
-    inWindows <- .Platform$OS.type == "windows"
-    file.path(environment, if (inWindows) "Scripts/python.exe" else "bin/python")
+    isUnix <- .Platform$OS.type == "unix"
+    file.path(environment, if (isUnix) "bin/python" else "Scripts/python.exe")
 }
 
 .howToInstall <- paste(

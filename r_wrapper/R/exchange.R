@@ -255,6 +255,7 @@
             class = unique(c(node[["type"]], "factor"))
         ),
         ragged = .regroup(field("values"), numbers("integer")),
+        named = stats::setNames(field("values"), field("names")),
         list = stats::setNames(
             lapply(node[["items"]], .unpack), field("names")
         ),

@@ -76,7 +76,10 @@ twilightPi0 <- function(x) {
 NULL
 
 .simulateExpression <- function(arguments) {
-    parts <- .ask("simulate_expression", arguments, matrices = TRUE)
+    .simulatedMatrix(.ask("simulate_expression", arguments))
+}
+
+.simulatedMatrix <- function(parts) {
     .experiment(
         list(expression = parts$matrix),
         colData = parts$samples, rowData = parts$truth

@@ -58,8 +58,8 @@
 #' @param fdr Event-level false discovery rate.
 #' @param fwer Control the chance of any false event at this level, in place of
 #'   the FDR.
-#' @param cap Clip log2 ratios to this size for the test. Default: 1.5, or no
-#'   cap with the paper method.
+#' @param cap Clip log2 ratios to this size for the test. Default: 1.5, plus
+#'   three times a matrix's noise; no cap with the paper method.
 #' @param alpha Resolution filter: an event must be this many kernel widths
 #'   wide, except on the smallest kernel.
 #' @param minKernel Smallest kernel width, in bases; 0 is no smoothing.
@@ -435,4 +435,93 @@ simulateExpression <- function(
     seed = NULL
 ) {
     .simulateExpression(.arguments())
+}
+
+#' @rdname importGistic
+#' @param genome Genome build of the GISTIC run; by default its coordinates
+#'   tell.
+#' @export
+importGistic <- function(
+    x,
+    genome = NULL
+) {
+    .ask("read_gistic", .arguments())
+}
+
+#' @rdname compareGistic
+#' @param genome Genome build of the GISTIC run; by default its coordinates
+#'   tell.
+#' @param maxWidth An event wider than this many bases matches no peak.
+#' @param match The limits of a GISTIC peak that an event must overlap. One of
+#'   `"wide"`, `"narrow"`.
+#' @export
+compareGistic <- function(
+    x,
+    gistic,
+    genome = NULL,
+    maxWidth = 10000000,
+    match = "wide"
+) {
+    .ask("compare_gistic", .arguments())
+}
+
+#' @rdname dosageTest
+#' @param threads Threads to use; by default every core. The result is the same.
+#' @param seed Seed of every random choice. By default it is drawn from R's
+#'   generator, so that set.seed() fixes the run.
+#' @param sampleSheet Table with a row for each sample.
+#' @param adjust Column of a covariate to take out, such as purity; may be
+#'   repeated.
+#' @param block Column of blocks, such as batch or subtype: permute within them,
+#'   and remove their means.
+#' @param score What is correlated with copy number: the normal scores of
+#'   expression, its values (pearson), or the ranks of both (spearman). One of
+#'   `"normal"`, `"pearson"`, `"spearman"`.
+#' @param fdr Call a gene responsive at this false discovery rate.
+#' @param transform For values that are not logarithms: log-cpm for counts, log2
+#'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
+#' @param minPresent Share of the patients in which a gene needs both values to
+#'   be tested.
+#' @param permutations Number of permutations, the observed labelling included;
+#'   all, if there are no more.
+#' @param assay Name or number of the assay of a SummarizedExperiment; by
+#'   default the first.
+#' @export
+dosageTest <- function(
+    x,
+    matrix,
+    threads = NULL,
+    seed = NULL,
+    sampleSheet = NULL,
+    adjust = NULL,
+    block = NULL,
+    score = "normal",
+    fdr = 0.05,
+    transform = NULL,
+    minPresent = 0.5,
+    permutations = 1000,
+    assay = NULL
+) {
+    .ask("dosage_test", .arguments())
+}
+
+#' @rdname simulateDosage
+#' @param samples Number of tumours.
+#' @param genes Number of genes.
+#' @param responsive Share of genes that follow their copy number.
+#' @param effect Their log2 fold change for each doubling of the copy number.
+#' @param confounding Typical log2 fold change of a gene between pure tumour and
+#'   pure normal tissue.
+#' @param seed Seed of the simulation. By default it is drawn from R's
+#'   generator, so that set.seed() fixes the run.
+#' @export
+simulateDosage <- function(
+    samples = 100,
+    genes = 2000,
+    responsive = 0.3,
+    effect = 1,
+    confounding = 1,
+    seed = NULL
+) {
+    .simulateDosage(.arguments())
 }

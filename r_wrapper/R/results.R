@@ -10,8 +10,9 @@
 #' @param path A file that ends in `.pdf`, `.svg` or `.png`.
 #' @param folder A result folder, which the shell and Python write and read too.
 #' @param ... For `plot()` and `exportPlot()`, the plot's arguments, such as
-#'   `event` for a locus. For `saveResult()`, those of Python's `save`, in camel
-#'   case, such as `report`, `gistic` and `plotFormat`.
+#'   `event` for a locus or `gene` for dosage. For `saveResult()`, what to add:
+#'   `report`, `plotFormat`, for copy number `gistic`, and for a dosage
+#'   test `plotGenes`.
 #' @param row.names,optional Not used.
 #' @return
 #' * `as.data.frame()`: the main table, such as the events or the genes.

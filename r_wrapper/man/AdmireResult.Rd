@@ -43,8 +43,9 @@ loadResult(folder)
 \item{row.names, optional}{Not used.}
 
 \item{...}{For \code{plot()} and \code{exportPlot()}, the plot's arguments, such as
-\code{event} for a locus. For \code{saveResult()}, those of Python's \code{save}, in camel
-case, such as \code{report}, \code{gistic} and \code{plotFormat}.}
+\code{event} for a locus or \code{gene} for dosage. For \code{saveResult()}, what to add:
+\code{report}, \code{plotFormat}, for copy number \code{gistic}, and for a dosage
+test \code{plotGenes}.}
 
 \item{name}{The name of a table or a plot.}
 

@@ -153,8 +153,8 @@ published Gaussian procedure, which does not. One of \code{"calibrated"},
 \item{fwer}{Control the chance of any false event at this level, in place of
 the FDR.}
 
-\item{cap}{Clip log2 ratios to this size for the test. Default: 1.5, or no
-cap with the paper method.}
+\item{cap}{Clip log2 ratios to this size for the test. Default: 1.5, plus
+three times a matrix's noise; no cap with the paper method.}
 
 \item{alpha}{Resolution filter: an event must be this many kernel widths
 wide, except on the smallest kernel.}

@@ -3,27 +3,59 @@
 \name{cnvEvents}
 \alias{cnvEvents}
 \alias{cnvPeaks}
-\title{Events and peaks}
+\alias{cnvEventGenes}
+\alias{cnvGenes}
+\alias{cnvBands}
+\alias{cnvArms}
+\alias{cnvGroups}
+\title{Events, peaks and genes}
 \usage{
 cnvEvents(x)
 
 cnvPeaks(x)
+
+cnvEventGenes(x)
+
+cnvGenes(x)
+
+cnvBands(x)
+
+cnvArms(x)
+
+cnvGroups(x)
 }
 \arguments{
 \item{x}{A result of \code{\link[=admire]{admire()}}.}
 }
 \value{
-\code{cnvEvents()}: a \code{GRanges} with the columns of \code{events.tsv}.
-\code{cnvPeaks()}: a \code{GRanges} of the confidence intervals for the targets of
+\itemize{
+\item \code{cnvEvents()}: a \code{GRanges} with the columns of \code{events.tsv}.
+\item \code{cnvPeaks()}: a \code{GRanges} of the confidence intervals for the targets of
 the focal events, keyed by the column \code{event}.
+\item \code{cnvEventGenes()}: a \code{data.frame} of each event's genes, the likeliest
+target first.
+\item \code{cnvGenes()}, \code{cnvBands()}: the annotation that was used, as \code{GRanges}.
+\item \code{cnvArms()}: a \code{GRanges} with the test of whether each arm is gained, or
+lost, in more patients than the other arms are.
+\item \code{cnvGroups()}: a \code{data.frame} with each event's frequency in each group
+against the others. It is empty without the option \code{group}.
+}
 }
 \description{
-The ranges of a copy-number result, with the \code{Seqinfo} and the chromosome
-names of the input.
+The parts of a copy-number result. Ranges have the \code{Seqinfo} and the
+chromosome names of the input.
 }
 \examples{
 cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
-result <- admire(cohort$data, resamples = 20)
-cnvEvents(result)
-cnvPeaks(result)
+result <- admire(cohort$data, genome = "hg19", resamples = 20)
+cnvEvents(result)[, c("event", "q_value", "band")]
+cnvPeaks(result)[, c("event", "stability")]
+head(cnvEventGenes(result))
+cnvGenes(result)
+cnvBands(result)
+cnvArms(result)
+cnvGroups(result)
+}
+\seealso{
+\code{\link[=cnvByEvent]{cnvByEvent()}} for the samples.
 }

@@ -1,5 +1,8 @@
 suppressPackageStartupMessages(library(SummarizedExperiment))
 
+# Tests run inside the package's namespace, which finds base R's first.
+split <- S4Vectors::split
+
 cohort <- simulateCohort(samples = 30, probes = 1500, chromosomes = 3, seed = 1)
 segments <- cohort$data
 study <- simulateExpression(genes = 400, samples = 12, seed = 1)

@@ -1,7 +1,8 @@
 test_that("errors and warnings have the engine's text", {
     error <- expect_error(admire(segments, fdr = 3), class = "admireInputError")
     expect_identical(
-        conditionMessage(error), "fdr must be a number from 1e-12 to 0.5, not 3."
+        conditionMessage(error),
+        "fdr must be a number from 1e-12 to 0.5, not 3."
     )
     expect_error(admire(sum), "class function", class = "admireInputError")
     expect_error(admire("nowhere.rds"), "no file", class = "admireInputError")
@@ -18,8 +19,9 @@ test_that("forked workers give the same results", {
     run <- function(i) list(eventsOf(segments), genesOf(study, "group"))
     expected <- rep(list(list(events, genes)), 2L)
     expect_identical(parallel::mclapply(1:2, run, mc.cores = 2L), expected)
-    workers <- BiocParallel::MulticoreParam(2L)
-    expect_identical(BiocParallel::bplapply(1:2, run, BPPARAM = workers), expected)
+    forks <- BiocParallel::MulticoreParam(2L)
+    results <- BiocParallel::bplapply(1:2, run, BPPARAM = forks)
+    expect_identical(results, expected)
 })
 
 test_that("workers in new processes give the same results", {

@@ -103,7 +103,7 @@ test_that("no event is an empty GRanges with every column", {
     result <- quickAdmire(noise$data, fdr = 1e-10)
     expect_length(cnvEvents(result), 0L)
     expect_length(cnvPeaks(result), 0L)
-    expect_identical(lapply(as.data.frame(result), class), lapply(events, class))
+    expect_identical(as.data.frame(result), events[0L, ])
 })
 
 test_that("positions past R's integers are a table, but no GRanges", {

@@ -1,6 +1,8 @@
 faultOfEngine <- function(env) {
     callr::r(function() {
-        tryCatch(admireBridge::engineInfo(), admireEngineError = conditionMessage)
+        tryCatch(
+            admireBridge::engineInfo(), admireEngineError = conditionMessage
+        )
     }, env = env)
 }
 
