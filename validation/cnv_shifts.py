@@ -6,6 +6,7 @@ import numpy as np
 from cnv_cohorts import cohort
 from cnv_study import arguments, events_of, repeated, show
 
+FDRS = [0.25, 0.05, 0.01]
 WHOLE = ["glioma", "laml", "acc", "luad", "crc", "nakao", "neve2006"]
 SUBSETS = [(name, n) for name in ["glioma", "laml", "luad", "nakao"] for n in (3, 5, 10, 20)]
 
@@ -16,9 +17,9 @@ def genome_shifts(cases, seed):
         source = cohort(name)
         data = source.shifted(np.random.default_rng([seed, n_samples]), n_samples=n_samples)
         row = {"cohort": name, "samples": n_samples or "all"}
-        row[0.25] = len(events_of(data, fdr=0.25, **source.options)) > 0
-        # What gives nothing at 0.25 gives nothing at 0.05.
-        row[0.05] = row[0.25] and len(events_of(data, fdr=0.05, **source.options)) > 0
+        found = True
+        for fdr in FDRS:  # what gives nothing at one level gives nothing at a lower one
+            row[fdr] = found = found and len(events_of(data, fdr=fdr, **source.options)) > 0
         rows.append(row)
     return rows
 
@@ -40,7 +41,7 @@ def main():
         if part in given.parts:
             runs = repeated(partial(genome_shifts, cases), f"shifts_{part}", given)
             shares = runs.groupby(["cohort", "samples"], sort=False).mean()
-            for fdr in (0.05, 0.25):
+            for fdr in FDRS:
                 limit = fdr + 2 * np.sqrt(fdr * (1 - fdr) / given.repeats)
                 shares[f"within {limit:.3f}"] = shares[fdr] <= limit
             show("Genome shifts: share of runs with any event, by FDR", shares)

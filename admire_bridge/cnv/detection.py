@@ -136,33 +136,36 @@ class Detector:
 
     def _iterate_null(self, region: Region, level: float) -> Fit | None:
         """Detect, take the events out of the null, and detect again, until the null settles."""
-        fit, background, n_events = None, region.pieces, 0
+        fit, background = None, region.pieces
+        history: list[list[tuple[int, int, int, float]]] = []
         for _ in range(MOST_ITERATIONS):
             enough = size(background) >= FEWEST_MARKERS
             null = region.search.model.fit(background) if enough else None
             if null is None:
                 break
-            fit = self._fit(region, null, background)
-            masked = np.concatenate([e.start + self._extents(e, level) for e in fit.evidence])
-            background = self._unmasked(region.pieces, masked, fit.evidence)
+            # The nulls of all regions tile the genome, so shares by their length add up to one.
+            log_share = math.log(region.search.share * size(background) / len(self.markers))
+            evidence = list(self._evidence(region, null, log_share))
+            null.release()
+            fit = Fit(region.search, null, background, log_share, evidence, history)
+            masked = [
+                (part.start + first, part.start + last, part.sign, part.log_e[first:last].min())
+                for part in evidence
+                for first, last in self._extents(part, level).tolist()
+            ]
+            background = self._unmasked(region.pieces, intervals([m[:2] for m in masked]), evidence)
             change = abs(size(background) / size(fit.background) - 1)
-            if len(masked) == n_events and change < SETTLED:
+            if change < SETTLED and len(masked) == (len(history[-1]) if history else 0):
                 break
-            n_events = len(masked)
+            history = [*history, masked]
         return fit
 
-    def _fit(self, region: Region, null: Null, background: Intervals) -> Fit:
-        search, evidence = region.search, []
-        # The nulls of all regions tile the genome, so shares by their length add up to one.
-        log_share = math.log(search.share * size(background) / len(self.markers))
+    def _evidence(self, region: Region, null: Null, log_share: float) -> Iterator[Evidence]:
+        search = region.search
         for start, stop in region.pieces.tolist():
             scales = self.scales(self._broad_length(start) if search.broad_only else 0.0)
-            evidence += [
-                gather_evidence(null, scales, search.row, start, stop, sign, log_share)
-                for sign in search.signs
-            ]
-        null.release()
-        return Fit(search, null, background, log_share, evidence)
+            for sign in search.signs:
+                yield gather_evidence(null, scales, search.row, start, stop, sign, log_share)
 
     def scales(self, least_width: float = 0.0) -> list[tuple[Scale, float]]:
         """The scales worth testing for events this wide, and the width that each one demands."""
@@ -244,5 +247,7 @@ class Detector:
             low, high = self.markers.limits(start, stop)
             broad = high - low + 1 >= self._broad_length(start)
             log_e, scale = float(evidence.log_e[peak]), float(evidence.width[peak])
+            if self.method.mask_level:
+                log_e = max(log_e, float(fit.log_e_when_masked(start, stop, sign)))
             event = Event(start, stop, sign, broad, log_e, scale, fit, region.parent)
             yield event, at_border

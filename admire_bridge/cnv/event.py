@@ -1,5 +1,6 @@
 """An event, as the detection procedure finds it: in marker indices."""
 
+import math
 from dataclasses import dataclass
 
 from admire_bridge.cnv.evidence import Evidence
@@ -19,6 +20,21 @@ class Fit:
     # The region's part of the genome-wide error budget.
     log_share: float
     evidence: list[Evidence]
+    # For each earlier null, the events that were masked after it: start, stop, sign and log E.
+    masked_before: list[list[tuple[int, int, int, float]]]
+
+    def log_e_when_masked(self, start: int, stop: int, sign: int) -> float:
+        """An event's log E against the last null that still held it; -inf if it was never masked.
+
+        Once its own segments are out of the null, even a marginal event looks overwhelming.
+        """
+        for events in self.masked_before:
+            same = [
+                e for first, last, s, e in events if s == sign and first < stop and start < last
+            ]
+            if same:
+                return min(same)
+        return -math.inf
 
 
 @dataclass(frozen=True, eq=False)

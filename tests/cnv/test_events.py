@@ -186,3 +186,14 @@ def test_odd_little_cohorts_give_a_result(method, seed):
     options = {"method": method, "merge_replicates": False, "min_kernel": rng.choice([0, 1e6])}
     result = ab.admire(values, markers=markers, value_scale="log2", genome="hg19", **options)
     assert np.isfinite(result.to_frame()[["e_value", "q_value", "amplitude"]]).all(axis=None)
+
+
+def test_a_masked_event_keeps_the_e_value_that_its_carriers_earn():
+    """Three deletions of 10 markers meet on a chromosome of 1,000 in about 3 of 10,000 shifts."""
+    toy = Toy()
+    toy.values *= 0.01
+    events = run(toy.add(2, 50, 51, -1.5, range(3))).to_frame()
+    (e_value,) = events.query("chrom == '2'")["e_value"]
+    # Four chromosomes and two directions share the budget, of which focal events get four fifths.
+    # The event's height is the very top of the null, and half of that top counts as beyond it.
+    assert 0.4 < e_value / (3e-4 * 4 * 2 / 0.8) < 1.5
