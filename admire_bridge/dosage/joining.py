@@ -17,10 +17,8 @@ from admire_bridge.errors import InputError, first_few
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.study import Expression
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
-from admire_bridge.io.expression_study import Column
-from admire_bridge.io.expression_study import _categories as categories_of
-from admire_bridge.io.expression_study import _regressors as regressors
-from admire_bridge.io.sample_names import match_samples
+from admire_bridge.io.expression_study import Column, categories_of, regressors_of
+from admire_bridge.io.sample_names import count_respelt, match_samples
 from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
 
 FEWEST_PATIENTS = 8
@@ -111,8 +109,7 @@ def _matched_samples(
     left_out.add("sample", "no_expression", "samples have no column in the matrix", lacking)
     spare = sorted(set(expression.samples) - set(matches.values()))
     left_out.add("sample", "no_copy_number", "columns of the matrix match no sample", spare)
-    respelt = [f"{ours} as {theirs}" for ours, theirs in matches.items() if ours != theirs]
-    left_out.audit.count("respelt", len(respelt), "samples matched by barcode or spelling", respelt)
+    count_respelt(matches, left_out.audit)
     samples = cohort[["sample", "patient"]].reset_index(drop=True)
     samples["matrix_column"] = samples["sample"].map(matches)
     return samples.dropna(subset="matrix_column").sort_values("sample")
@@ -198,7 +195,7 @@ def _design(
     if given.block is not None:
         blocks = pd.factorize(columns[given.block].text[used])[0]
         audit.understood["blocks"] = f"by {columns[given.block].name}"
-    nuisance = [regressors(columns[name], used, audit) for name in given.adjust or []]
+    nuisance = [regressors_of(columns[name], used, audit) for name in given.adjust or []]
     design = shared_design(blocks, np.hstack([np.empty((used.sum(), 0)), *nuisance]))
     if design.degrees_of_freedom < FEWEST_FREEDOM:
         raise InputError(

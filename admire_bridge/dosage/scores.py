@@ -10,9 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from admire_bridge.expression.design import Design
-from admire_bridge.expression.scores import _FORMULA as FORMULA
-from admire_bridge.expression.scores import Tile, model_rows, residual_tiles, standardise
-from admire_bridge.expression.scores import _fit as fit
+from admire_bridge.expression.scores import (
+    FORMULA,
+    Tile,
+    fit_sums,
+    model_rows,
+    residual_tiles,
+    standardise,
+)
 from admire_bridge.jit import kernel, vector_kernel
 
 
@@ -58,10 +63,10 @@ class DosageScorer:
         for strip in self.strips:
             x, y = strip.copies, strip.expression
             yy = y.squares[np.newaxis]
-            if len(rows) > 1 and y.present is None:  # `fit` less the stand-in's product
+            if len(rows) > 1 and y.present is None:  # `fit_sums` less the stand-in's product
                 yy = yy - np.square(rows[:-1] @ y.residuals.T).sum(axis=0)
             elif len(rows) > 1:
-                yy = fit(self.design, y, rows)[2]
+                yy = fit_sums(self.design, y, rows)[2]
             sums = strip.products(orders), x.squares[np.newaxis], yy
             standardise(*sums, y.freedom, FORMULA[self.formula], 0.0, scores, start)
             start += len(x.genes)

@@ -54,7 +54,7 @@ def twilight(matrix: Any, labels: Any, **options: Any) -> TwilightResult:
     options, own_columns = split_own_columns(options)
     given, audit = TwilightOptions.given(options), Audit()
     _refuse_conflicts(given)
-    with _workers(given) as mapper:
+    with workers(given) as mapper:
         study = read_study(matrix, labels, own_columns, given, audit)
         # Spearman's scorer holds ranks, so its slopes take a pass of their own.
         slopes = _slopes(study, study.scorer("fc")) if given.score == "spearman" else None
@@ -93,7 +93,7 @@ def filter_permutations(matrix: Any, labels: Any, **options: Any) -> TwilightRes
     """
     options, own_columns = split_own_columns(options)
     given, audit = PermutationOptions.given(options), Audit()
-    with _workers(given) as mapper:
+    with workers(given) as mapper:
         study = read_study(matrix, labels, own_columns, given, audit)
         scorer = _scorer(study, given, audit)
         scheme, permutations = _filtered(study, scorer, given, mapper)
@@ -116,13 +116,13 @@ def sep(p: Any, **options: Any) -> TwilightResult:
     else:
         genes = read_p_values(p, audit)
         record, parts = _record("sep", given, audit), {}
-    with _workers(given) as mapper:
+    with workers(given) as mapper:
         record["sep"], sep_parts = _sep(genes, given, mapper)
     return TwilightResult(record, parts | sep_parts)
 
 
 @contextmanager
-def _workers(given: RunOptions) -> Iterator[Mapper]:
+def workers(given: RunOptions) -> Iterator[Mapper]:
     """BLAS stays on one thread: its own would change the last bits, and fight with ours."""
     with threadpool_limits(1, "blas"), thread_map(given.threads) as mapper:
         yield mapper

@@ -57,13 +57,13 @@ class LinearScorer:
         scores = np.empty((len(orders), sum(len(tile.genes) for tile in self.tiles)))
         start, lost = 0, _noise_lost(self.design, rows)
         for tile in self.tiles:
-            xy, xx, yy = _fit(self.design, tile, rows)
+            xy, xx, yy = fit_sums(self.design, tile, rows)
             if len(rows) > 1:
                 # A gene with gaps loses as much out of fewer samples.
                 freedom = self.design.degrees_of_freedom if tile.present is None else tile.freedom
                 left = np.maximum(1 - lost / (freedom + len(rows)), LEAST_NOISE_LEFT)
                 xy, yy = xy / np.sqrt(left), yy / left
-            standardise(xy, xx, yy, tile.freedom, _FORMULA[self.score], self.s0, scores, start)
+            standardise(xy, xx, yy, tile.freedom, FORMULA[self.score], self.s0, scores, start)
             start += len(tile.genes)
         return scores
 
@@ -153,7 +153,7 @@ def _squares(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def _fit(design: Design, tile: Tile, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+def fit_sums(design: Design, tile: Tile, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     """The sums xy, xx and yy of contrast x and gene y, once the covariates are out of both.
 
     Each is permutations x genes, or a single row where the permutation makes no difference.
@@ -189,7 +189,7 @@ def _gram(design: Design, present: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 _SLOPE, _STUDENTISED, _STANDARD_ERROR, _CORRELATION = range(4)
-_FORMULA = {
+FORMULA = {
     "fc": _SLOPE,
     "t": _STUDENTISED,
     "z": _STUDENTISED,
@@ -208,7 +208,7 @@ def standardise(
     scores: np.ndarray,
     start: int,
 ) -> None:
-    """Turn the sums of `_fit` into scores, and write them to the columns from `start` on."""
+    """Turn the sums of `fit_sums` into scores, and write them to the columns from `start` on."""
     for order in range(len(xy)):
         sxy, sxx, syy = xy[order], xx[order % len(xx)], yy[order % len(yy)]
         out = scores[order, start:]

@@ -16,6 +16,7 @@ from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.scores import CORRELATIONS
 from admire_bridge.expression.study import Expression, Study
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
+from admire_bridge.io.sample_names import respelt
 from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
 
 # Whole numbers with so few values are taken for codes, such as those of batches.
@@ -104,7 +105,7 @@ def read_study(
         changes = "".join(f" {line}." for line in audit.lines())
         raise InputError(f"A test takes at least 3 samples, and {used.sum()} are left.{changes}")
 
-    regressors = [_regressors(covariate, used, audit) for covariate in nuisance]
+    regressors = [regressors_of(covariate, used, audit) for covariate in nuisance]
     design = Design(
         variable[used],
         pd.factorize(blocks[used])[0],
@@ -137,7 +138,7 @@ class _Finder:
                 raise InputError(f"There is no sample sheet with a column {wanted!r}. Give one.")
             name = self.sheet.table.title(self.sheet.table.require(wanted))
             values = self.source.get(name) if isinstance(self.source, pd.DataFrame) else None
-            return Column(name, self.sheet, wanted, self.samples, _categories(values))
+            return Column(name, self.sheet, wanted, self.samples, categories_of(values))
         if not pd.api.types.is_list_like(wanted) or getattr(wanted, "ndim", 1) != 1:
             raise InputError(f"{name} must be a column's name, or one value for each sample.")
         values = pd.Series(wanted)
@@ -151,9 +152,10 @@ class _Finder:
             raise InputError(
                 f"{name} has {len(values):,} values for {len(self.samples):,} samples.{hint}"
             )
-        frame = pd.DataFrame({"sample": names if by_name else self.samples, "value": values.array})
+        names = respelt(names, self.samples, self.audit) if by_name else self.samples
+        frame = pd.DataFrame({"sample": names, "value": values.array})
         sheet = self._read(frame, [])
-        return Column(name, sheet, "value", self.samples, _categories(values))
+        return Column(name, sheet, "value", self.samples, categories_of(values))
 
     def _read(self, source: Any, columns: list[str]) -> SampleSheet:
         try:
@@ -167,7 +169,7 @@ class _Finder:
             raise
 
 
-def _categories(values: Any) -> list[str] | None:
+def categories_of(values: Any) -> list[str] | None:
     if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
         return [str(category) for category in values.cat.categories]
     return None
@@ -296,7 +298,7 @@ def _whole_pairs(
     return whole
 
 
-def _regressors(covariate: Column, used: np.ndarray, audit: Audit) -> np.ndarray:
+def regressors_of(covariate: Column, used: np.ndarray, audit: Audit) -> np.ndarray:
     """A covariate's numbers, or an indicator for each of its categories."""
     topic = f"adjusted for {covariate.name}"
     codes, categories = pd.factorize(covariate.text[used])

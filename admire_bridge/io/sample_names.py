@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from admire_bridge.audit import Audit
 from admire_bridge.io.barcodes import is_tcga_normal, patient_of, tcga_sample_of
 
 _PARTS = (16, 19)  # the length of a TCGA barcode up to its vial, and up to its portion
@@ -33,6 +34,22 @@ def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
         if candidates:
             matches[name] = _closest(name, candidates)
     return {name: matches[name] for name in ours if name in matches}
+
+
+def respelt(ours: Sequence[str], theirs: Sequence[str], audit: Audit) -> list[str]:
+    """Our names as they have them. Of two aliquots of a sample, one takes the name."""
+    taken, changes = set(ours), {}
+    for name, match in sorted(match_samples(ours, theirs).items()):
+        if match not in taken:
+            taken.add(match)
+            changes[name] = match
+    count_respelt(changes, audit)
+    return [changes.get(name, name) for name in ours]
+
+
+def count_respelt(matches: Mapping[str, str], audit: Audit) -> None:
+    changes = [f"{ours} as {theirs}" for ours, theirs in matches.items() if ours != theirs]
+    audit.count("respelt", len(changes), "names matched by barcode or spelling", changes)
 
 
 def _grouped(

@@ -61,7 +61,7 @@ def _event(result: DosageResult, event: str) -> Figure:
         known = first_few(list(table["event"].unique()))
         raise InputError(f"{event!r} is not among the events with tested genes ({known}).")
     figure = style.new_figure(style.PAGE_WIDTH, 2.6)
-    place = f"Position on {genes['chrom'].iloc[0]} (Mb)"
+    place = f"Position on chromosome {genes['chrom'].iloc[0].removeprefix('chr')} (Mb)"
     axes = style.dress(figure.subplots(), place, "Dosage score", f"Genes of {event}")
     middle, called = (genes["start"] + genes["end"]) / 2e6, genes["responsive"]
     if len(peak := genes[genes["in_peak"]]):
