@@ -53,7 +53,7 @@ def to_granges(ranges: Any, seqinfo: Seqinfo | None = None) -> Any:
     table["start"] = table["start"].astype("int64") + 1
     if "strand" in table:
         strand = table["strand"].astype("category").cat.set_categories(["+", "-", "*"])
-        table["strand"] = strand.fillna("*")
+        table["strand"] = strand.cat.as_unordered().fillna("*")
     node: Node = {"type": "ranges"}
     if NAMES in table:
         node["names"] = pack_column(table.pop(NAMES))

@@ -1,6 +1,9 @@
 """The R that rpy2 runs inside Python. The R package never comes here."""
 
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -21,14 +24,28 @@ _ATTEMPT = """function(name, x) tryCatch(
 )"""
 
 
+@contextmanager
+def own_library_path() -> Iterator[None]:
+    """Starting R puts the system's libpython in front of that of every later child process."""
+    name = "LD_LIBRARY_PATH"
+    before = os.environ.get(name)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Environment variable .* redefined by R")
+            yield
+    finally:
+        os.environ[name] = before or ""
+        if before is None:
+            del os.environ[name]
+
+
 @cache
 def _r() -> tuple[Any, Any]:
     """rpy2's low-level interface, and an R function that calls those of exchange.R."""
     try:
-        from rpy2 import rinterface
+        with own_library_path():
+            from rpy2 import rinterface
 
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Environment variable .* redefined by R")
             rinterface.initr()
     except (ImportError, OSError, RuntimeError, ValueError) as error:
         raise InputError(

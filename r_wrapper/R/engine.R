@@ -32,10 +32,19 @@
 #' @export
 installEngine <- function(source, python = "python3") {
     requirement <- .requirement(source)
-    .runPython(python, c("-c", .suitablePython), paste0(
+    prefix <- .runPython(python, c("-c", .prefixIfSuitable), paste0(
         "'", python, "' is not a Python 3.11 or later with a shared library. ",
         "Name one with the argument python."
     ))
+    # R's library path leads to the system's libpython, which breaks any other.
+    before <- Sys.getenv("LD_LIBRARY_PATH")
+    on.exit(Sys.setenv(LD_LIBRARY_PATH = before))
+    libraries <- c(file.path(utils::tail(prefix, 1L), "lib"), before)
+    Sys.setenv(LD_LIBRARY_PATH = paste(libraries, collapse = ":"))
+    .installWith(python, requirement)
+}
+
+.installWith <- function(python, requirement) {
     earlier <- .ownEnvironment()
     dir.create(.engineHome(), showWarnings = FALSE, recursive = TRUE)
     new <- tempfile("engine-", .engineHome())
@@ -45,12 +54,12 @@ installEngine <- function(source, python = "python3") {
     message("Installing the engine and the libraries that it needs ...")
     .runPython(
         own, c("-m", "pip", "install", "--quiet", requirement),
-        paste0("pip could not install ", source, ".")
+        paste0("pip could not install ", requirement, ".")
     )
     .checkVersion(utils::tail(n = 1L, .runPython(
         own, c("-P", "-c", "import admire_bridge as a; print(a.__version__)"),
-        paste0(source, " is not admire-bridge.")
-    )), source)
+        paste0(requirement, " is not admire-bridge.")
+    )), requirement)
     writeLines(basename(new), .enginePointer())
     .finishInstalling(earlier, own)
 }
@@ -62,10 +71,10 @@ engineInfo <- function() {
     .engine$info
 }
 
-.suitablePython <- paste(
-    "import sys, sysconfig;",
+.prefixIfSuitable <- paste(
+    "import os, sys, sysconfig; print(sys.base_prefix);",
     "flags = sysconfig.get_config_vars('Py_ENABLE_SHARED', 'PYTHONFRAMEWORK');",
-    "conda = __import__('os').path.isdir(sys.base_prefix + '/conda-meta');",
+    "conda = os.path.isdir(sys.base_prefix + '/conda-meta');",
     "shared = any(flags) or conda or sys.platform == 'win32';",
     "sys.exit(sys.version_info < (3, 11) or not shared)"
 )

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from admire_bridge.interop.r_session import own_library_path
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -14,7 +16,8 @@ ROOT = Path(__file__).parents[2]
 def r(need):
     """Evaluates R code through rpy2, with Bioconductor's containers attached."""
     need(shutil.which("R") and find_spec("rpy2"), "needs R and rpy2")
-    from rpy2 import robjects
+    with own_library_path():
+        from rpy2 import robjects
 
     robjects.r("suppressPackageStartupMessages(library(SummarizedExperiment))")
 

@@ -71,6 +71,17 @@ def test_wrong_files_are_input_errors(r, tmp_path):
         ab.admire(r("lm"))
 
 
+def test_starting_r_leaves_the_library_path_alone(r):
+    code = """
+import os
+from admire_bridge.interop.r_session import to_r
+before = os.environ.get("LD_LIBRARY_PATH")
+to_r({"type": "null"})
+assert os.environ.get("LD_LIBRARY_PATH") == before
+"""
+    subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", code], check=True)
+
+
 def test_without_rpy2_only_rds_files_fail(tmp_path):
     (tmp_path / "a.rds").touch()
     code = """
