@@ -122,7 +122,8 @@ def pictures(_):
     data = simulate_dosage()
     events = ab.admire(data.segments, annotation=data.annotation)
     result = dosage_test(events, data.matrix, adjust=data.samples["purity"])
-    focal = result.genes.query("in_peak")["event"].iloc[0]
+    with_peak = result.to_frame().groupby("event").filter(lambda genes: genes["in_peak"].any())
+    focal = with_peak["event"].mode()[0]
     result.plot("top_genes").savefig(IMAGES / "dosage-top_genes.png", dpi=110)
     result.plot("event", event=focal).savefig(IMAGES / "dosage-event.png", dpi=110)
 

@@ -53,7 +53,7 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
     test |= {"permutations": tested.permutations, "pi0": tested.pi0, "caution": tested.caution}
     record = {"options": given.record(), "seed": given.seed, **asdict(audit), "test": test}
     dosage = _ranked(cnv, genes, given.fdr)
-    copies, expression = tested.points.compress(has_p, axis=1).reshape(2, -1)
+    copies, expression = (side[has_p].ravel() for side in tested.points)
     tables = {
         DOSAGE: dosage,
         EVENTS: _events(cnv, dosage),

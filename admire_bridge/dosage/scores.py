@@ -5,7 +5,8 @@ variable and expression is new, since it is no longer a matrix product.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -118,14 +119,16 @@ def ranks(rows: np.ndarray) -> np.ndarray:
 
 def normal_scores(rows: np.ndarray) -> np.ndarray:
     """Van der Waerden's scores: the normal quantile of rank / (n + 1)."""
-    from scipy.special import ndtri
-
     scores, counts = ranks(rows), (~np.isnan(rows)).sum(axis=1)
-    for n in np.unique(counts):
-        # Twice a rank is a whole number, so a table spares most of the quantiles.
-        table = np.append(np.nan, ndtri(np.arange(1, 2 * n + 1) / (2 * n + 2)))
-        scores[counts == n] = table[np.fmax(2 * scores[counts == n], 0).astype(np.int32)]
+    for n in np.unique(counts).tolist():
+        scores[counts == n] = _quantiles(n)[np.fmax(2 * scores[counts == n], 0).astype(np.int32)]
     return scores
+
+
+@lru_cache(256)
+def _quantiles(n: int) -> np.ndarray:
+    """The score of each rank among n, at twice the rank, which is whole; NaN at 0."""
+    return np.append(np.nan, list(map(NormalDist().inv_cdf, np.arange(1, 2 * n + 1) / (2 * n + 2))))
 
 
 @kernel
