@@ -66,11 +66,19 @@ def _plain(name: str, value: Any) -> Any:
         return _segments(value) if name in _COHORTS else _grouped_table(value, "name")
     if isinstance(value, Experiment):
         return _like_anndata(value) if name == _EXPRESSION else _probes(value)
+    if name == "adjust" and isinstance(value, pd.DataFrame) and _has_row_numbers(value):
+        return value.reset_index(drop=True)
     if name in _COHORTS and isinstance(value, dict):
         return [_named_sample(sample, _plain(name, item)) for sample, item in value.items()]
     if name in _COHORTS and isinstance(value, list | pd.Series):
         return [_plain(name, item) for item in value]
     return value
+
+
+def _has_row_numbers(table: pd.DataFrame) -> bool:
+    """R numbers the rows that have no names; model.matrix writes those numbers as text."""
+    numbers = [str(row + 1) for row in range(len(table))]
+    return table.index.dtype.kind == "i" or list(table.index) == numbers
 
 
 def _named_sample(sample: str, item: Any) -> Any:

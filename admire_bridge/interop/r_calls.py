@@ -1,6 +1,7 @@
 """What the R package calls. Values, warnings and errors all go back as one node."""
 
 import re
+import signal
 import time
 import traceback
 import warnings
@@ -84,6 +85,12 @@ def _throttled(progress: Progress | None) -> Callable[[str, int, int], None]:
         nonlocal due
         if progress and time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            progress(step, done / total)
+            try:
+                progress(step, done / total)
+            except RuntimeError as error:
+                if "Unknown exception" not in str(error):
+                    raise
+                # So reticulate 1.28 reports a Ctrl-C that came while R was running. Pass it on.
+                signal.raise_signal(signal.SIGINT)
 
     return report

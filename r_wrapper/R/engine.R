@@ -161,7 +161,10 @@ engineInfo <- function() {
             "; or set RETICULATE_PYTHON to a Python that has it."
         )
     }
-    reticulate::use_python(found[[1L]], required = TRUE)
+    # use_python() would yield to a pyproject.toml in the working directory.
+    Sys.setenv(RETICULATE_PYTHON = found[[1L]])
+    on.exit(Sys.unsetenv("RETICULATE_PYTHON"))
+    reticulate::py_available(initialize = TRUE)
 }
 
 .checkVersion <- function(version, where) {

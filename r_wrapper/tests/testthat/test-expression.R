@@ -28,10 +28,16 @@ test_that("a factor's first level is the baseline", {
 })
 
 test_that("covariates and blocks are columns or values", {
-    expect_identical(
-        genesOf(study, "group", adjust = "response", block = "batch"),
-        genesOf(study, "group", adjust = study$response, block = study$batch)
+    byName <- genesOf(study, "group", adjust = "response", block = "batch")
+    forms <- list(
+        study$response, data.frame(dose = study$response),
+        colData(study)[12:1, "response", drop = FALSE],
+        model.matrix(~ 0 + study$response)
     )
+    for (adjust in forms) {
+        found <- genesOf(study, "group", adjust = adjust, block = study$batch)
+        expect_identical(found, byName)
+    }
 })
 
 test_that("an assay can be chosen", {
