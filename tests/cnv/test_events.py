@@ -189,11 +189,11 @@ def test_odd_little_cohorts_give_a_result(method, seed):
 
 
 def test_a_masked_event_keeps_the_e_value_that_its_carriers_earn():
-    """Three deletions of 10 markers meet on a chromosome of 1,000 in about 3 of 10,000 shifts."""
+    """Three deletions of 10 markers meet on a chromosome of 1,000 in 271 of a million shifts."""
     toy = Toy()
     toy.values *= 0.01
     events = run(toy.add(2, 50, 51, -1.5, range(3))).to_frame()
     (e_value,) = events.query("chrom == '2'")["e_value"]
     # Four chromosomes and two directions share the budget, of which focal events get four fifths.
     # The event's height is the very top of the null, and half of that top counts as beyond it.
-    assert 0.4 < e_value / (3e-4 * 4 * 2 / 0.8) < 1.5
+    assert e_value == pytest.approx(271e-6 * 4 * 2 / 0.8 / 2, rel=0.25)

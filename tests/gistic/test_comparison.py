@@ -185,7 +185,6 @@ def test_barcodes_of_any_length_name_the_same_samples(laml):
     assert ab.compare_gistic(*laml).record["changes"] == {}
 
 
-@pytest.mark.xfail(strict=True, reason="a missed target; see docs/gistic-comparison.md")
 def test_agreement_with_gistic_on_the_leukaemias(laml):
     assert ab.compare_gistic(*laml).record["counts"]["shared_peaks"] >= 10
 

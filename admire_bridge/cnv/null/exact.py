@@ -35,15 +35,11 @@ _FLAT = 1e-5
 # Bins of a quarter of a sample's typical deviation add 1% to the variance, on the safe side.
 _BINS_PER_DEVIATION = 4
 _MOST_BINS_PER_SAMPLE = 128
-# The sum of a few samples in whole copies has few values, and an event sits on one of them exactly.
-# Finer bins keep such a value in one piece, and a margin, in sd, makes all of it count.
-_FEW_SAMPLES, _FINER, _MARGIN = 48, 4, 0.05
 _TABLE_SIZE = 256
 
 
 class Rung(NamedTuple):
     sd: float
-    margin: float
     levels: NDArray[np.float64]
     probability: NDArray[np.float64]
     # Upcrossings of each level, over the whole background.
@@ -105,9 +101,7 @@ class ExactNull:
         if len(offsets) == 1:  # smoothing has flattened every sample
             return self.rung(rung - 1)
         typical = math.sqrt(variance / (len(offsets) - 1))
-        few = rung == 0 and len(offsets) - 1 <= _FEW_SAMPLES
-        bins = _BINS_PER_DEVIATION * (_FINER if few else 1)
-        step = max(typical / bins, widest / _MOST_BINS_PER_SAMPLE)
+        step = max(typical / _BINS_PER_DEVIATION, widest / _MOST_BINS_PER_SAMPLE)
         sums, origin, step = distribution_of_sum(values, weights, offsets, step, 3 if rung else 2)
         probability = sums[0]
         # Right where one sample at a time moves the sum; an upper bound where many do.
@@ -120,11 +114,11 @@ class ExactNull:
             above, below = np.cumsum(probability[::-1])[::-1], np.cumsum(probability)
             upcrossings = np.minimum(upcrossings, n_points * np.minimum(above, below))
         levels = origin + step * np.arange(len(probability))
-        return Rung(math.sqrt(variance), _MARGIN * few, levels, probability, upcrossings)
+        return Rung(math.sqrt(variance), levels, probability, upcrossings)
 
     def _tabulate(self, rung: Rung, sign: int) -> NDArray[np.float64]:
         """One row: sd; the least and the greatest z of the table; log E at even steps between."""
-        z = (sign * rung.levels / rung.sd)[::sign] + rung.margin
+        z = (sign * rung.levels / rung.sd)[::sign]
         probability, upcrossings = rung.probability[::sign], rung.upcrossings[::sign]
         tail = np.cumsum(probability[::-1])[::-1] - probability / 2
         expected = np.maximum.accumulate((upcrossings + self.n_chromosomes * tail)[::-1])[::-1]
