@@ -59,7 +59,8 @@ def analyse(
         pooled = pool(tally, permutations, scores, mapper, two_sided=False).p_values
         p = np.maximum(pooled, tally.own_p_values)
         pi0, caution = _pi0(p, tally.pi0_margin, given.seed, mapper)
-        q = fdr.q_values(p, pi0)
+        # pi0 is low in just those null runs that are near a call: it may not make the first call.
+        q = np.maximum(fdr.q_values(p, pi0), fdr.q_values(p, 1).min())
     statistics = {"slope": slopes, "correlation": correlations}
     for name, values in {"p_value": p, "q_value": q, "score": scores}.items():
         statistics[name] = in_rows(values, scorer.genes, len(copies))

@@ -120,7 +120,12 @@ def test_pi0_is_estimated_only_from_many_genes():
     x, y = np.random.default_rng(6).normal(size=(2, 2000, 40))
     y[::2] += x[::2]
     assert run(x[:900], y[:900], permutations=200).pi0 == 1
-    assert run(x, y, permutations=200).pi0 == pytest.approx(0.57, abs=0.07)
+    found = run(x, y, permutations=200)
+    assert found.pi0 == pytest.approx(0.57, abs=0.07)
+    plain_q = stats.false_discovery_control(found.statistics["p_value"])
+    assert found.statistics["q_value"] == pytest.approx(
+        np.maximum(found.pi0 * plain_q, min(plain_q))
+    )
 
 
 def test_genes_that_rise_together_by_chance_do_not_lower_pi0_much():
