@@ -1,7 +1,6 @@
 """What the R package calls. Values, warnings and errors all go back as one node."""
 
 import re
-import signal
 import time
 import traceback
 import warnings
@@ -22,6 +21,8 @@ from admire_bridge.progress import QUIET_SECONDS, listener
 Progress = Callable[[str, float], object]
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+# What reticulate 1.28 makes of a Ctrl-C that lands in R code, such as its own signal handler.
+_INTERRUPTED_IN_R = "(Unknown exception occurred)"
 
 
 def call(request: Node, progress: Progress | None) -> Node:
@@ -35,7 +36,8 @@ def call(request: Node, progress: Progress | None) -> Node:
         except InputError as error:
             answer["refusal"] = pack(str(error))
         except Exception as error:
-            answer["failure"] = pack(f"{type(error).__name__}: {error}")
+            outcome = "interrupt" if str(error) == _INTERRUPTED_IN_R else "failure"
+            answer[outcome] = pack(f"{type(error).__name__}: {error}")
             answer["traceback"] = pack(traceback.format_exc())
         finally:
             listener.reset(token)
@@ -85,12 +87,6 @@ def _throttled(progress: Progress | None) -> Callable[[str, int, int], None]:
         nonlocal due
         if progress and time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            try:
-                progress(step, done / total)
-            except RuntimeError as error:
-                if "Unknown exception" not in str(error):
-                    raise
-                # So reticulate 1.28 reports a Ctrl-C that came while R was running. Pass it on.
-                signal.raise_signal(signal.SIGINT)
+            progress(step, done / total)
 
     return report

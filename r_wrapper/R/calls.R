@@ -10,6 +10,10 @@
     on.exit(bar$clear())
     answer <- .bridge()$call(request, bar$show)
     bar$clear()
+    if (!is.null(answer[["interrupt"]])) {
+        signalCondition(structure(list(), class = c("interrupt", "condition")))
+        invokeRestart("abort")
+    }
     for (text in .unpack(answer[["warnings"]])) {
         warning(warningCondition(text, class = "admireWarning"))
     }
