@@ -37,10 +37,9 @@ installEngine <- function(source, python = "python3") {
         "Name one with the argument python."
     ))
     # R's library path leads to the system's libpython, which breaks any other.
-    before <- Sys.getenv("LD_LIBRARY_PATH")
-    on.exit(Sys.setenv(LD_LIBRARY_PATH = before))
-    libraries <- c(file.path(utils::tail(prefix, 1L), "lib"), before)
-    Sys.setenv(LD_LIBRARY_PATH = paste(libraries, collapse = ":"))
+    own <- file.path(utils::tail(prefix, 1L), "lib")
+    libraries <- Filter(nzchar, c(own, Sys.getenv("LD_LIBRARY_PATH")))
+    withr::local_envvar(LD_LIBRARY_PATH = paste(libraries, collapse = ":"))
     .installWith(python, requirement)
 }
 
@@ -162,8 +161,7 @@ engineInfo <- function() {
         )
     }
     # use_python() would yield to a pyproject.toml in the working directory.
-    Sys.setenv(RETICULATE_PYTHON = found[[1L]])
-    on.exit(Sys.unsetenv("RETICULATE_PYTHON"))
+    withr::local_envvar(RETICULATE_PYTHON = found[[1L]])
     reticulate::py_available(initialize = TRUE)
 }
 

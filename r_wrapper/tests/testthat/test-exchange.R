@@ -1,5 +1,4 @@
-# These need only base R and reticulate, so they also run on an R that has no
-# Bioconductor: see docs/r.md.
+# These need no Bioconductor, so they also run on an R without it.
 python <- reticulate::import("admire_bridge.interop.exchange", convert = FALSE)
 throughPython <- function(x) {
     .unpack(reticulate::py_to_r(python$pack(python$unpack(.pack(x)))))
