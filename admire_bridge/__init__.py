@@ -23,6 +23,7 @@ _MODULE_OF = {
     "read_gistic": "gistic.reading",
     "DosageResult": "dosage.result",
     "dosage_test": "dosage.api",
+    "simulate_dosage": "dosage.simulation",
     "TwilightResult": "expression.result",
     "filter_permutations": "expression.api",
     "sep": "expression.api",

@@ -57,6 +57,13 @@ def test_files_that_others_wrote_or_edited_are_kept(tmp_path, name, over_a_resul
     assert contents(tmp_path) == before
 
 
+def test_a_result_of_another_analysis_is_kept(tmp_path):
+    before = contents(save_folder(tmp_path, "cnv", {}, {"events.tsv": TABLE}))
+    with pytest.raises(ab.InputError, match="holds a cnv result"):
+        save_folder(tmp_path, "twilight", {}, {"genes.tsv": TABLE})
+    assert contents(tmp_path) == before
+
+
 def test_a_failed_write_leaves_the_earlier_result(tmp_path):
     def full_disk(path):
         raise OSError("No space left on device")

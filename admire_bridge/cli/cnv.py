@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import admire_bridge as ab
-from admire_bridge.cli.flags import flags_for, output_folder
+from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.cnv.options import CnvOptions
 
 
@@ -15,14 +15,9 @@ from admire_bridge.cnv.options import CnvOptions
 @output_folder
 @flags_for(CnvOptions)
 @click.option(
-    "--report/--no-report", default=True, help="Write report.html and the plots.", show_default=True
-)
-@click.option(
     "--gistic/--no-gistic", default=True, help="Write GISTIC2's files too.", show_default=True
 )
-@click.option(
-    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
-)
+@report_flags
 def cnv(
     inputs: tuple[Path, ...],
     output: Path,
@@ -35,7 +30,9 @@ def cnv(
     from admire_bridge.io.folder import replaceable_files
 
     # Refuse before the work, not after it.
-    replaceable_files(output, ["events.tsv", "peaks.tsv", "samples.tsv", *["report.html"] * report])
+    replaceable_files(
+        output, "cnv", ["events.tsv", "peaks.tsv", "samples.tsv", *["report.html"] * report]
+    )
     result = ab.admire(list(inputs), **options)
     result.save(output, report=report, gistic=gistic, plot_format=plot_format)
     click.echo(f"{result.summary()}\nSaved in {output}")

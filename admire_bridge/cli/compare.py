@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import admire_bridge as ab
-from admire_bridge.cli.flags import flags_for
+from admire_bridge.cli.flags import flags_for, report_flags
 from admire_bridge.gistic.options import ComparisonOptions
 
 
@@ -20,10 +20,7 @@ from admire_bridge.gistic.options import ComparisonOptions
     help="Folder for the comparison; by default DIR/comparison.",
 )
 @flags_for(ComparisonOptions)
-@click.option("--report/--no-report", default=True, help="Write the plot.", show_default=True)
-@click.option(
-    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
-)
+@report_flags
 def compare(
     result: Path, gistic: Path, output: Path | None, report: bool, plot_format: str, **options: Any
 ) -> None:

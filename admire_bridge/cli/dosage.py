@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import admire_bridge
-from admire_bridge.cli.flags import flags_for, output_folder
+from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.dosage.options import DosageOptions
 
 
@@ -16,10 +16,7 @@ from admire_bridge.dosage.options import DosageOptions
 @output_folder
 @flags_for(DosageOptions)
 @click.option("--plot-gene", multiple=True, help="Write this gene's dosage plot; may be repeated.")
-@click.option("--report/--no-report", default=True, help="Write the report.", show_default=True)
-@click.option(
-    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
-)
+@report_flags
 def dosage(
     folder: Path,
     matrix: Path,
@@ -34,9 +31,10 @@ def dosage(
     FOLDER is a result of `admire cnv` with genes. MATRIX holds log expression, with a row for each
     gene and a column for each sample.
     """
-    from admire_bridge.dosage.result import refuse_other_result
+    from admire_bridge.dosage.result import TABLES
+    from admire_bridge.io.folder import replaceable_files
 
-    refuse_other_result(output)
+    replaceable_files(output, "dosage", TABLES)
     result = admire_bridge.dosage_test(folder, matrix, **options)
     result.save(output, report=report, plot_format=plot_format, plot_genes=plot_gene)
     click.echo(f"{result.summary()}\nSaved in {output}")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from admire_bridge.options import Function, Options, Spec
+from admire_bridge.report import PLOT_FORMATS
 
 output_folder = click.option(
     "-o",
@@ -15,6 +16,13 @@ output_folder = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="Folder for the result.",
 )
+
+
+def report_flags(command: Function) -> Function:
+    formats = click.Choice(PLOT_FORMATS)
+    plot_format = click.option("--plot-format", type=formats, default="pdf", help="Of the plots.")
+    report = click.option("--report/--no-report", default=True, help="Write the report and plots.")
+    return report(plot_format(command))
 
 
 def flags_for(options: type[Options]) -> Callable[[Function], Function]:

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 import admire_bridge
-from admire_bridge.cli.flags import flags_for, output_folder
+from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.expression.options import SepOptions, TwilightOptions
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -19,12 +19,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--p-values", type=_FILE, help="Run only SEP, on this table, in place of a MATRIX.")
 @output_folder
 @flags_for(TwilightOptions)
-@click.option(
-    "--report/--no-report", default=True, help="Write report.html and the plots.", show_default=True
-)
-@click.option(
-    "--plot-format", type=click.Choice(["pdf", "svg", "png"]), default="pdf", show_default=True
-)
+@report_flags
 def twilight(
     matrix: Path | None,
     group: str | None,
@@ -44,7 +39,7 @@ def twilight(
     if (matrix is None) == (p_values is None):
         raise click.UsageError("Give either a MATRIX or --p-values.")
     plots = [plot_file(name, plot_format) for name in PLOTS if report]
-    replaceable_files(output, [*TABLES, *plots, *["report.html"] * report])
+    replaceable_files(output, "twilight", [*TABLES, *plots, *["report.html"] * report])
     if p_values is not None:
         source = click.get_current_context().get_parameter_source
         for name in ["group", *options]:

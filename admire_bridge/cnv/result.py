@@ -1,17 +1,15 @@
 """The result of a copy-number analysis: a record and tables, from which all else is derived."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
 from admire_bridge.cnv.carriers import CARRIER_LOG2
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_from_tables
@@ -24,6 +22,7 @@ from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.annotation import no_rows
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.folder import Writer, save_folder, write_table
+from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,9 +37,6 @@ AMPLITUDES = "cohort/event_amplitudes.parquet"
 
 STRONGEST_SHOWN = 5
 GROUP_Q_SHOWN = 0.05
-PLOT_FORMATS = ("pdf", "svg", "png")
-# What run.json says about the folder, and not about the run.
-_FOLDER_KEYS = ("format_version", "software", "version", "analysis", "columns", "files")
 
 
 def with_blanks_missing(table: pd.DataFrame) -> pd.DataFrame:
@@ -50,19 +46,13 @@ def with_blanks_missing(table: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CnvResult:
+class CnvResult(DrawnResult):
     """Recurrent events, with the record of the run that found them.
 
     In every DataFrame, chrom, start and end are 1-based and closed.
     """
 
-    record: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
     flavour: str = "pyranges"
-
-    @classmethod
-    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
-        return cls({key: record[key] for key in record if key not in _FOLDER_KEYS}, dict(tables))
 
     @property
     def events(self) -> Any:
@@ -162,12 +152,6 @@ class CnvResult:
 
         return draw(self, name, **details)
 
-    def save_plot(self, name: str, path: str | os.PathLike[str], **details: Any) -> None:
-        """Write one of `plots` to a .pdf, .svg or .png file."""
-        from admire_bridge.report.style import save_figure
-
-        save_figure(self.plot(name, **details), path)
-
     def save(
         self,
         folder: str | os.PathLike[str],
@@ -180,8 +164,6 @@ class CnvResult:
 
         `report` adds report.html and the plots, and `gistic` adds GISTIC2's files in gistic/.
         """
-        if plot_format not in PLOT_FORMATS:
-            raise InputError(f"plot_format must be pdf, svg or png, not {plot_format!r}.")
         files: dict[str, Writer] = {
             "events.bed": self._write_bed,
             "arms.tsv": partial(write_table, self._arms),
@@ -206,8 +188,7 @@ class CnvResult:
             f"{cohort['samples']:,} samples of {cohort['patients']:,} patients, "
             f"{cohort['markers']:,} markers"
         ]
-        audit = Audit([], self.record["understood"], self.record["changes"])
-        lines += [f"  {line}" for line in audit.lines()]
+        lines += [f"  {line}" for line in self._audit_lines()]
         lines.append(self._headline())
         events = self.tables[EVENTS]
         for event in events.nsmallest(STRONGEST_SHOWN, "e_value").itertuples():

@@ -2,17 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, first_few
-from admire_bridge.io.folder import RECORD, Writer, read_record, replaceable_files, save_folder
+from admire_bridge.io.folder import Writer, save_folder
+from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,29 +34,9 @@ COLUMNS = (
 # Each plot, and the detail that it takes.
 PLOTS = {"top_genes": None, "dosage": "gene", "event": "event"}
 STRONGEST_SHOWN = 5
-_RECORD_KEYS = ("options", "seed", "inputs", "understood", "changes", "test")
 
 
-def refuse_other_result(folder: Path) -> None:
-    """Saving replaces the result in a folder, which must not be the one that was tested."""
-    replaceable_files(folder, TABLES)
-    if (folder / RECORD).exists() and (other := read_record(folder)["analysis"]) != "dosage":
-        raise InputError(
-            f"{folder} holds a {other} result, which would be lost. Name another folder."
-        )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class DosageResult:
-    """`record` is what run.json holds, and `tables` are the other files by name."""
-
-    record: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
-
-    @classmethod
-    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
-        return cls({key: record[key] for key in _RECORD_KEYS}, dict(tables))
-
+class DosageResult(DrawnResult):
     def to_frame(self) -> pd.DataFrame:
         """dosage.tsv: each event's tested genes, the strongest first."""
         return self.tables[DOSAGE].copy()
@@ -126,12 +106,6 @@ class DosageResult:
             raise InputError(f"The plot {name} takes no {unknown[0]}.")
         return draw(self, name, **details)
 
-    def save_plot(self, name: str, path: str | os.PathLike[str], **details: Any) -> None:
-        """Write one of `plots` to a .pdf, .svg or .png file."""
-        from admire_bridge.report.style import save_figure
-
-        save_figure(self.plot(name, **details), path)
-
     def save(
         self,
         folder: str | os.PathLike[str],
@@ -141,7 +115,6 @@ class DosageResult:
         plot_genes: Iterable[str] = (),
     ) -> Path:
         """Write the tables and run.json, with `report` the report, and a plot for `plot_genes`."""
-        refuse_other_result(Path(folder))
         files: dict[str, Writer] = {}
         for gene in [plot_genes] if isinstance(plot_genes, str) else plot_genes:
             self.gene(gene)  # an unknown one is refused before anything is written

@@ -1,16 +1,14 @@
 """The result of `twilight`, `sep` or `filter_permutations`: a record and a few tables."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError
 from admire_bridge.io.folder import Writer, save_folder
+from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,24 +28,13 @@ PLOTS = {
     "gene_lists": (GENES, "q_value"),
     "permutations": (PERMUTATION_MAP, "ks"),
 }
-_RECORD_KEYS = ("function", "options", "seed", "inputs", "understood", "changes", "test", "sep")
 
 
 def plot_file(name: str, plot_format: str) -> str:
     return f"plots/{name}.{plot_format}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class TwilightResult:
-    """`record` is what run.json holds, and `tables` are the TSV files by name."""
-
-    record: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
-
-    @classmethod
-    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
-        return cls({key: record[key] for key in _RECORD_KEYS if key in record}, dict(tables))
-
+class TwilightResult(DrawnResult):
     @property
     def genes(self) -> pd.DataFrame:
         """A row for each gene, in input order. Genes that could not be tested have NaN."""
@@ -124,12 +111,6 @@ class TwilightResult:
             files = report_files(self, plot_format)
         return save_folder(folder, "twilight", self.record, self.tables, files)
 
-    def save_plot(self, name: str, path: str | os.PathLike[str]) -> None:
-        """Write one of `plots` to a .pdf, .svg or .png file."""
-        from admire_bridge.report.style import save_figure
-
-        save_figure(self.plot(name), path)
-
     def summary(self) -> str:
         lines = []
         if test := self.record.get("test"):
@@ -148,8 +129,7 @@ class TwilightResult:
             interval = " ({:.3f} to {:.3f})".format(*self.pi0_interval) if self.pi0_interval else ""
             found = [f"{(self.genes['q_value'] <= q).sum():,} at {q}" for q in (0.01, 0.05, 0.1)]
             lines += [f"pi0: {self.pi0:.3f}{interval}", f"genes by q-value: {', '.join(found)}"]
-        audit = Audit([], self.record["understood"], self.record["changes"])
-        return "\n".join(lines + audit.lines())
+        return "\n".join(lines + self._audit_lines())
 
     def __repr__(self) -> str:
         return f"TwilightResult\n{self.summary()}"

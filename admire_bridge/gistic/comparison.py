@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -21,10 +21,11 @@ from admire_bridge.gistic.options import ComparisonOptions
 from admire_bridge.gistic.reading import GisticResult, read_gistic
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.barcodes import patient_of
-from admire_bridge.io.folder import RECORD, Writer, read_record, save_folder
+from admire_bridge.io.folder import RECORD, Writer, save_folder
 from admire_bridge.io.load import load
 from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
+from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,20 +37,13 @@ CHROMOSOMES = "chromosomes.tsv"
 # GISTIC's default cut-off; its files do not say which one was used.
 _ARM_Q_VALUE = 0.25
 _MISSES_SHOWN = 5
-_RECORD_KEYS = ("options", "genome", "counts", "inputs", "understood", "changes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GisticComparison:
+class GisticComparison(DrawnResult):
     """`record` is what run.json holds, and `tables` are the TSV files by name."""
 
-    record: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
     flavour: str = "pyranges"
-
-    @classmethod
-    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
-        return cls({key: record[key] for key in _RECORD_KEYS}, dict(tables))
 
     @property
     def ranges(self) -> Any:
@@ -77,21 +71,10 @@ class GisticComparison:
             )
         return draw_tracks(self.tables[TRACKS], chromosomes, self.tables[COMPARISON])
 
-    def save_plot(self, name: str, path: str | os.PathLike[str]) -> None:
-        """Write a `plot` to a .pdf, .svg or .png file."""
-        from admire_bridge.report.style import save_figure
-
-        save_figure(self.plot(name), path)
-
     def save(
         self, folder: str | os.PathLike[str], *, report: bool = False, plot_format: str = "pdf"
     ) -> Path:
         """Write the tables, summary.txt and run.json; with `report` also the plot."""
-        if Path(folder, RECORD).exists() and read_record(Path(folder))["analysis"] != "comparison":
-            raise InputError(
-                f"{folder} holds a result that the comparison would replace. Name another folder, "
-                f"such as {Path(folder, 'comparison')}."
-            )
         files: dict[str, Writer] = {
             "summary.txt": lambda path: path.write_text(self.summary() + "\n", encoding="utf-8")
         }
@@ -121,8 +104,7 @@ class GisticComparison:
             f"  {n['ours_only_events']} ours only",
             f"  {n['broad_events']} of over {limit}, not matched",
         ]
-        audit = Audit([], self.record["understood"], self.record["changes"])
-        return "\n".join(lines + audit.lines())
+        return "\n".join(lines + self._audit_lines())
 
     def __repr__(self) -> str:
         return f"<GisticComparison: {self._headline()}>"

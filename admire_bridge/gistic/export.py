@@ -23,7 +23,7 @@ from admire_bridge.gistic.vocabulary import (
     SIDES,
     copy_change,
 )
-from admire_bridge.io.folder import _NEEDS_APOSTROPHE, Writer, write_table
+from admire_bridge.io.folder import NEEDS_APOSTROPHE, Writer, write_table
 
 if TYPE_CHECKING:
     from admire_bridge.cnv.result import CnvResult
@@ -33,7 +33,7 @@ FOLDER = "gistic"
 _RELATIVE = " (against the event's background)"
 # GISTIC's files know no quoting.
 _UNQUOTED = str.maketrans({"\t": " ", "\n": " ", "\r": " ", '"': "'"})
-_formula_start = re.compile(_NEEDS_APOSTROPHE)
+_formula_start = re.compile(NEEDS_APOSTROPHE)
 
 
 def gistic_files(result: "CnvResult") -> dict[str, Writer]:

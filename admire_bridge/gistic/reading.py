@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -19,6 +18,7 @@ from admire_bridge.gistic.vocabulary import ARMS_FILE, SCORES_FILE, SIDES
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
+from admire_bridge.results import Result
 
 PEAKS = "peaks.tsv"
 NARROW_PEAKS = "narrow_peaks.tsv"
@@ -34,16 +34,10 @@ _LESIONS_FILE = re.compile(r"(?i)(?P<run>(?!\.).*?)all_lesions(?P<conf>\.conf_(?
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GisticResult:
+class GisticResult(Result):
     """What GISTIC found. The tables are 1-based and closed, and the PyRanges 0-based."""
 
-    record: dict[str, Any]
-    tables: dict[str, pd.DataFrame]
     flavour: str = "pyranges"
-
-    @classmethod
-    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
-        return cls(dict(record), dict(tables))
 
     @property
     def peaks(self) -> Any:
@@ -90,8 +84,7 @@ class GisticResult:
         return self.tables[PEAKS].copy()
 
     def summary(self) -> str:
-        audit = Audit([], self.record["understood"], self.record["changes"])
-        return "\n".join([self._headline(), *(f"  {line}" for line in audit.lines())])
+        return "\n".join([self._headline(), *(f"  {line}" for line in self._audit_lines())])
 
     def __repr__(self) -> str:
         return f"<GisticResult: {self._headline()}>"

@@ -16,9 +16,11 @@ from admire_bridge.errors import InputError, broken_rule
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
+# What run.json says about the folder, and not about the run.
+FOLDER_KEYS = ("format_version", "software", "version", "analysis", "columns", "files")
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-_NEEDS_APOSTROPHE = r"^(?=[=+\-@\t\r'])"
+NEEDS_APOSTROPHE = r"^(?=[=+\-@\t\r'])"
 
 Writer = Callable[[Path], object]
 
@@ -34,7 +36,7 @@ def save_folder(
     folder = Path(folder)
     writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
     writers |= other_files or {}
-    earlier = replaceable_files(folder, writers)
+    earlier = replaceable_files(folder, analysis, writers)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
@@ -63,15 +65,21 @@ def save_folder(
     return folder
 
 
-def replaceable_files(folder: Path, wanted: Iterable[str]) -> list[str]:
+def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> list[str]:
     """The files of the result now in the folder; an error if others are in the way of `wanted`."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the result.")
     ours = []
     if (folder / RECORD).exists():
+        record = read_record(folder)
+        if record["analysis"] != analysis:
+            raise InputError(
+                f"{folder} holds a {record['analysis']} result, which a {analysis} result would "
+                "replace. Name another folder."
+            )
         ours = [RECORD] + [
             name
-            for name, digest in read_record(folder)["files"].items()
+            for name, digest in record["files"].items()
             if _lies_in(folder, name) and checksum(folder / name) == digest
         ]
     if foreign := [name for name in wanted if os.path.lexists(folder / name) and name not in ours]:
@@ -83,7 +91,7 @@ def replaceable_files(folder: Path, wanted: Iterable[str]) -> list[str]:
 def read_record(folder: Path) -> dict[str, Any]:
     try:
         record: dict[str, Any] = json.loads((folder / RECORD).read_text(encoding="utf-8"))
-        version, _ = record["format_version"], record["files"]
+        version, *_ = (record[key] for key in FOLDER_KEYS)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"{folder} holds no {RECORD} that admire-bridge wrote. Name another folder."
@@ -121,7 +129,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def _as_plain_text(cells: Any) -> Any:
-    return cells.astype("string[python]").str.replace(_NEEDS_APOSTROPHE, "'", regex=True)
+    return cells.astype("string[python]").str.replace(NEEDS_APOSTROPHE, "'", regex=True)
 
 
 def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:

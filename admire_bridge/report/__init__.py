@@ -1,1 +1,3 @@
-"""Plots."""
+"""Plots and the HTML page."""
+
+PLOT_FORMATS = ("pdf", "svg", "png")

@@ -13,11 +13,10 @@ import jinja2
 import admire_bridge as ab
 from admire_bridge.errors import InputError
 from admire_bridge.io.folder import Writer
-from admire_bridge.report import style
+from admire_bridge.report import PLOT_FORMATS, style
 from admire_bridge.report.page_parts import Picture, Report
 
 PAGE = "report.html"
-PLOT_FORMATS = ("pdf", "svg", "png")
 PAGE_DPI = 220
 SCRIPTS = ("page_table.js", "page_locus.js", "page_start.js")
 

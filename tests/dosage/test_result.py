@@ -111,7 +111,7 @@ def test_the_shell_gives_pythons_result_and_it_loads_back(
     pd.testing.assert_frame_equal(loaded.points(gene), result.points(gene))
 
     run = CliRunner().invoke(main, f"{command} cnv")
-    assert (run.exit_code, "would be lost" in run.output) == (2, True)
+    assert (run.exit_code, "holds a cnv result" in run.output) == (2, True)
     pd.testing.assert_frame_equal(ab.load("cnv").to_frame(), events.to_frame())
     with pytest.raises(ab.InputError, match="not a DosageResult"):
         ab.dosage_test("out", data.matrix)
