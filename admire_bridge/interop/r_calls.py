@@ -6,11 +6,11 @@ import traceback
 import warnings
 from collections.abc import Callable
 from inspect import signature
-from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
+import admire_bridge
 from admire_bridge.errors import AdmireWarning, InputError
 from admire_bridge.interop.exchange import list_node, pack, unpack
 from admire_bridge.interop.r_arguments import call_with
@@ -47,7 +47,7 @@ def call(request: Node, progress: Progress | None) -> Node:
 def _evaluate(name: str | list[str], arguments: Any, of: Any) -> Node:
     if isinstance(name, list):  # several parts at once, which share what the result computes
         return list_node({part: _pack_answer(_part(of, part)) for part in name})
-    value = _part(of, name) if of else resolve_name(f"admire_bridge.{name}")
+    value = _part(of or admire_bridge, name)
     if callable(value):
         given = {_snake_case(key): item for key, item in dict(arguments).items()}
         if "x" in given:  # R's name for the first argument

@@ -56,7 +56,7 @@ dosagePoints <- function(x, gene) {
 NULL
 
 .simulateDosage <- function(arguments) {
-    parts <- .ask("dosage.simulation.simulate_dosage", arguments)
+    parts <- .ask("simulate_dosage", arguments)
     list(
         segments = .asGRanges(parts$segments),
         annotation = .asGRanges(parts$annotation),

@@ -11,7 +11,8 @@ import re
 import subprocess
 import textwrap
 from pathlib import Path
-from pkgutil import resolve_name
+
+import admire_bridge as ab
 
 PACKAGE = Path(__file__).parents[1]
 TARGET = PACKAGE / "R" / "functions.R"
@@ -29,16 +30,12 @@ R_NAMES = {
     "read_gistic": "importGistic",
     "compare_gistic": "compareGistic",
     "dosage_test": "dosageTest",
-    "dosage.simulation.simulate_dosage": "simulateDosage",
+    "simulate_dosage": "simulateDosage",
 }
 # A function that takes a SummarizedExperiment has one more argument in R, to choose its assay.
 WITH_ASSAY = {"admire", "check", "twilight", "filter_permutations", "dosage_test"}
 ASSAY_HELP = "Name or number of the assay of a SummarizedExperiment; by default the first."
 SEED_HELP = " By default it is drawn from R's generator, so that set.seed() fixes the run."
-
-
-def function_named(name):
-    return resolve_name(f"admire_bridge.{name}")
 
 
 def camel_case(name):
@@ -70,7 +67,7 @@ def option_help(function):
 
 
 def definition(name, r_name, written_by_hand):
-    function, has_assay = function_named(name), name in WITH_ASSAY
+    function, has_assay = getattr(ab, name), name in WITH_ASSAY
     tags = [f"@rdname {r_name}", *option_help(function)]
     tags += [f"@param assay {ASSAY_HELP}"] * has_assay + ["@export"]
     indents = {"initial_indent": "#' ", "subsequent_indent": "#'   ", "break_on_hyphens": False}

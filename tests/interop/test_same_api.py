@@ -20,7 +20,7 @@ EXPORTS = re.findall(
 PUBLIC = {name: getattr(ab, name) for name in ab.__all__}
 
 BY_HAND = {"load": "loadResult"}
-ONLY_FOR_PYTHON = {"from_granges", "to_granges"}
+ONLY_FOR_PYTHON = {"from_granges", "seqinfo_of", "to_granges"}
 # The R function that gives each part of a result.
 OF_ANY_RESULT = {
     "loadResult": "from_saved",
@@ -69,9 +69,8 @@ INTERNAL_PARTS = {"flavour", "cohort"}
 
 
 def test_every_function_is_in_r():
-    wrapped = set(map(generator.function_named, generator.R_NAMES))
-    lacking = {n for n, f in PUBLIC.items() if inspect.isfunction(f) and f not in wrapped}
-    assert lacking - ONLY_FOR_PYTHON == set(BY_HAND), "add it to r_wrapper/tools/generate.py"
+    functions = {name for name, value in PUBLIC.items() if inspect.isfunction(value)}
+    assert functions - ONLY_FOR_PYTHON == {*generator.R_NAMES, *BY_HAND}, "see tools/generate.py"
     assert {*generator.R_NAMES.values(), *BY_HAND.values()} <= set(EXPORTS)
 
 
