@@ -64,6 +64,14 @@ def test_a_result_of_another_analysis_is_kept(tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_a_run_does_not_replace_its_own_input(tmp_path):
+    before = contents(save_folder(tmp_path, "cnv", {}, {"t.tsv": TABLE}))
+    record = {"inputs": [{"sha256": read_record(tmp_path)["files"]["t.tsv"]}]}
+    with pytest.raises(ab.InputError, match="that it read"):
+        save_folder(tmp_path, "cnv", record, {"other.tsv": TABLE[:1]})
+    assert contents(tmp_path) == before
+
+
 def test_a_failed_write_leaves_the_earlier_result(tmp_path):
     def full_disk(path):
         raise OSError("No space left on device")

@@ -111,6 +111,15 @@ class Segmented:
         return pd.concat(pieces, ignore_index=True)
 
 
+def with_shared_gaps(segments):
+    """Every other sample loses the middle 60% of each chromosome, as on a second platform."""
+    length = segments.groupby("chrom")["end"].transform("max")
+    cut = segments["sample"].isin(segments["sample"].unique()[::2])
+    before = segments.assign(end=segments["end"].clip(upper=length // 5))
+    after = segments.assign(start=segments["start"].clip(lower=4 * length // 5))
+    return pd.concat([segments[~cut], before[cut], after[cut]]).query("start <= end")
+
+
 @dataclass
 class Unsegmented:
     matrix: pd.DataFrame

@@ -3,12 +3,13 @@
 from functools import partial
 
 import numpy as np
-from cnv_cohorts import cohort
+from cnv_cohorts import cohort, with_shared_gaps
 from cnv_study import arguments, events_of, repeated, show
 
 FDRS = [0.25, 0.05, 0.01]
 WHOLE = ["glioma", "laml", "acc", "luad", "crc", "nakao", "neve2006"]
 SUBSETS = [(name, n) for name in ["glioma", "laml", "luad", "nakao"] for n in (3, 5, 10, 20)]
+GAPS = [("acc", 0)]
 
 
 def genome_shifts(cases, seed):
@@ -16,10 +17,13 @@ def genome_shifts(cases, seed):
     for name, n_samples in cases:
         source = cohort(name)
         data = source.shifted(np.random.default_rng([seed, n_samples]), n_samples=n_samples)
+        options = source.options
+        if cases == GAPS:
+            data, options = with_shared_gaps(data), options | {"gaps": "missing"}
         row = {"cohort": name, "samples": n_samples or "all"}
         found = True
         for fdr in FDRS:  # what gives nothing at one level gives nothing at a lower one
-            row[fdr] = found = found and len(events_of(data, fdr=fdr, **source.options)) > 0
+            row[fdr] = found = found and len(events_of(data, fdr=fdr, **options)) > 0
         rows.append(row)
     return rows
 
@@ -36,8 +40,9 @@ def chromosome_shifts(seed):
 
 
 def main():
-    given = arguments(__doc__, 200, ["genome", "subsets", "chromosome"])
-    for part, cases in {"genome": [(name, 0) for name in WHOLE], "subsets": SUBSETS}.items():
+    given = arguments(__doc__, 200, ["genome", "subsets", "gaps", "chromosome"])
+    studies = {"genome": [(name, 0) for name in WHOLE], "subsets": SUBSETS, "gaps": GAPS}
+    for part, cases in studies.items():
         if part in given.parts:
             runs = repeated(partial(genome_shifts, cases), f"shifts_{part}", given)
             shares = runs.groupby(["cohort", "samples"], sort=False).mean()

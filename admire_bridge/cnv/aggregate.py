@@ -9,27 +9,20 @@ from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.jit import kernel
 
 
-def patient_profiles(cohort: Cohort, cap: float) -> Profiles:
-    """One profile for each patient, without gaps: the mean of that patient's capped samples."""
+def patient_profiles(cohort: Cohort, cap: float, sign: int = 0) -> Profiles:
+    """One profile for each patient, without gaps: the mean of that patient's capped samples.
+
+    With a sign, only the gains, max(x, 0), or only the losses, so that the two cannot cancel.
+    """
     samples = restricted(cohort.profiles, cohort.markers.by_chromosome)
-    np.clip(samples.values, -cap, cap, out=samples.values)
+    np.clip(samples.values, -cap if sign <= 0 else 0, cap if sign >= 0 else 0, out=samples.values)
     _fill_gaps(*samples, cohort.markers.bounds)
     if len(cohort.patient_names) == samples.n_samples:
         return samples
 
     order = np.argsort(cohort.patients, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(cohort.patients[order])) + 1)
-    values, stops = zip(*(_mean_profile(samples, group) for group in groups), strict=True)
-    if samples.is_matrix:
-        return Profiles.from_matrix(np.array(values).T)
-    offsets = np.cumsum([0, *map(len, values)])
-    return Profiles.from_runs(np.concatenate(values), np.concatenate(stops), offsets)
-
-
-def one_sided(profiles: Profiles, sign: int) -> Profiles:
-    """Only the gains, max(x, 0), or only the losses, min(x, 0), so that the two cannot cancel."""
-    keep = np.maximum if sign > 0 else np.minimum
-    return profiles._replace(values=keep(profiles.values, np.float32(0)))
+    return samples.rebuilt([_mean_profile(samples, group) for group in groups])
 
 
 def aggregate(profiles: Profiles) -> NDArray[np.float64]:
@@ -128,35 +121,41 @@ def _clip_runs(
 def _fill_gaps(
     values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, bounds: NDArray
 ) -> None:
-    """Fill each gap with the median of its two flanks and the sample's mean on that chromosome.
+    """Fill each gap with the sample's mean over as many measured markers to each side.
 
-    Zero would dig a hole in every lost or gained chromosome wherever many samples share a gap,
-    and the hole would pass for an event; a flank alone could stretch a focal change. A missing
-    flank counts as zero, and so does a gap that is longer than what was measured beside it.
+    A gap that many samples share must neither raise nor lower the aggregate, or it, or all else,
+    would pass for an event. So the fill is a mean, and a local one, which follows a gained or lost
+    arm. A chromosome without a measurement is zero.
     """
     for sample in range(len(stop_offsets)):
-        own = values[offsets[sample] : offsets[sample + 1]]
-        own_stops = stops[stop_offsets[sample] :]
+        filled = values[offsets[sample] : offsets[sample + 1]]
+        own, own_stops = filled.copy(), stops[stop_offsets[sample] :]
         last = 0
         for chromosome in range(len(bounds) - 1):
-            first, marker, total, measured = last, bounds[chromosome], 0.0, 0
-            while marker < bounds[chromosome + 1]:
-                if not np.isnan(own[last]):
-                    total += own[last] * (own_stops[last] - marker)
-                    measured += own_stops[last] - marker
-                marker = own_stops[last]
-                last += 1
-            run = first
+            first = run = last
+            last = _run_at(own_stops[: len(own)], bounds[chromosome + 1] - 1) + 1
             while run < last:
                 end = run
                 while end < last and np.isnan(own[end]):
                     end += 1
                 if end > run:
-                    fill = 0.0
-                    if own_stops[end - 1] - (own_stops[run - 1] if run else 0) <= measured:
-                        left = float(own[run - 1]) if run > first else 0.0
-                        right = float(own[end]) if end < last else 0.0
-                        fill = min(max(total / measured, min(left, right)), max(left, right))
+                    length = own_stops[end - 1] - (own_stops[run - 1] if run else 0)
+                    left, n_left = _flank(own, own_stops, run - 1, first - 1, -1, length)
+                    right, n_right = _flank(own, own_stops, end, last, 1, length)
                     for gap in range(run, end):
-                        own[gap] = fill
+                        filled[gap] = (left + right) / max(n_left + n_right, 1)
                 run = end + 1
+
+
+@kernel
+def _flank(
+    values: NDArray, stops: NDArray, run: int, limit: int, step: int, wanted: int
+) -> tuple[float, int]:
+    """The sum and the number of up to `wanted` measurements, from a run outwards."""
+    total, n = 0.0, 0
+    while run != limit and n < wanted:
+        if not np.isnan(values[run]):
+            length = min(stops[run] - (stops[run - 1] if run else 0), wanted - n)
+            total, n = total + values[run] * length, n + length
+        run += step
+    return total, n

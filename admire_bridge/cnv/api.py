@@ -15,6 +15,7 @@ from admire_bridge.cnv.describe.genes import rank_genes, text_column, with_bands
 from admire_bridge.cnv.describe.groups import comparable_groups, compare_groups
 from admire_bridge.cnv.describe.reference import Reference, reference_for
 from admire_bridge.cnv.describe.sheet import narrowed_to_subset, sample_groups
+from admire_bridge.cnv.methods import cap_for
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
 from admire_bridge.cnv.prepare.pipeline import DEFAULT_JOIN
@@ -61,13 +62,14 @@ def admire(data: Any, **options: Any) -> CnvResult:
     if settings.normals is not None:
         in_normals = events_in_normals(cohort, settings, audit)
 
+    cap = cap_for(cohort, settings)
     found = analyse(cohort, settings)
-    tables = _annotated(found, cohort, reference, in_normals, settings) | cohort_to_tables(cohort)
+    tables = _annotated(found, cohort, reference, in_normals, cap) | cohort_to_tables(cohort)
     if groups is not None:
         tables[GROUPS] = compare_groups(found.events, found.amplitudes, groups, cohort)
         tables[SAMPLES]["group"] = text_column(groups.fillna("").tolist())
     record = {
-        "options": _resolved(settings),
+        "options": _resolved(settings, cap),
         "seed": settings.seed,
         "cohort": {
             "samples": len(cohort.samples),
@@ -85,10 +87,10 @@ def _annotated(
     cohort: Cohort,
     reference: Reference,
     in_normals: pd.DataFrame | None,
-    settings: CnvOptions,
+    cap: float,
 ) -> dict[str, pd.DataFrame]:
     genes, bands, markers = reference.genes, reference.bands, cohort.markers
-    ranked = rank_genes(found.events, found.peaks, genes, cohort, settings.resolved_cap)
+    ranked = rank_genes(found.events, found.peaks, genes, cohort, cap)
     events = with_bands_and_genes(found.events, ranked, bands, markers)
     # Before the list of genes, which can be long.
     events.insert(events.shape[1] - 2, "flag", flags(events, found.peaks, reference, in_normals))
@@ -102,10 +104,10 @@ def _annotated(
     }
 
 
-def _resolved(settings: CnvOptions) -> dict[str, Any]:
+def _resolved(settings: CnvOptions, cap: float) -> dict[str, Any]:
     """The options as they took effect. No cap is None, since JSON has no infinity."""
     join = DEFAULT_JOIN * (settings.method == "calibrated")
     return settings.record() | {
-        "cap": settings.resolved_cap if math.isfinite(settings.resolved_cap) else None,
+        "cap": cap if math.isfinite(cap) else None,
         "join": join if settings.join is None else settings.join,
     }

@@ -85,13 +85,16 @@ class Detector:
             self._fits[key] = self._iterate_null(region, self.method.mask_level or allowed.max())
         fit = self._fits[key]
         events, inner = [], []
-        for event, at_border in self._candidates(region, fit, allowed.max()) if fit else []:
-            if math.exp(event.log_e) > allowed[self.family_of(event)]:
+        mask_level = self.method.mask_level or 0.0
+        level = max(allowed.max(), mask_level)
+        for event, at_border in self._candidates(region, fit, level) if fit else []:
+            passes = math.exp(event.log_e) <= allowed[self.family_of(event)]
+            if not (passes or math.exp(event.log_e) <= mask_level):
                 continue
             # Without a zero, the gain of one arm cannot be told from the loss of the other.
             unanchored = self.markers.own_background[self.markers.chromosome_of(event.start)]
             artefact = at_border or (unanchored and event.broad) or self._is_only_a_gap(event)
-            if not artefact and self.is_carried(event):
+            if passes and not artefact and self.is_carried(event):
                 events.append(event)
                 inner += self._inside(region, event, parent=event)
             elif unanchored or (self.method.own_borders and not region.search.broad_only):

@@ -1,17 +1,19 @@
 """The two methods. They share the detection procedure, and differ in their null and settings."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import aggregate, one_sided, patient_profiles
+from admire_bridge.cnv.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.long_gaps import with_gaps_copied
 from admire_bridge.cnv.null import NullModel
 from admire_bridge.cnv.null.exact import ExactModel
 from admire_bridge.cnv.null.gaussian import GaussianModel
-from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.options import CALIBRATED_CAP, CnvOptions
 from admire_bridge.cnv.probe_noise import probe_noise, with_probe_bias
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
@@ -62,15 +64,20 @@ class Method:
     families_apart: bool
 
 
+def cap_for(cohort: Cohort, options: CnvOptions) -> float:
+    if options.cap or options.method == "paper":
+        return options.cap or math.inf
+    # Clipping a matrix's noise itself would cost power.
+    return CALIBRATED_CAP + (0 if cohort.segmented else round(3 * probe_noise(cohort.profiles), 2))
+
+
 def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
     markers = cohort.markers
-    cap = options.resolved_cap
-    if options.cap is None and not cohort.segmented:
-        cap += 3 * probe_noise(cohort.profiles)  # clipping the noise itself would cost power
-    tracks = [patient_profiles(cohort, cap)]
     # Splitting noisy probes at zero would cost more power than cancelling does.
-    if options.method == "calibrated" and cohort.segmented:
-        tracks += [one_sided(tracks[0], GAIN), one_sided(tracks[0], LOSS)]
+    split = options.method == "calibrated" and cohort.segmented
+    cap = cap_for(cohort, options)
+    sides = [0, GAIN, LOSS] if split else [0]
+    tracks = [patient_profiles(cohort, cap, side) for side in sides]
     aggregates = np.array([aggregate(track) for track in tracks])
     largest = options.max_kernel
     if largest is None:
@@ -93,7 +100,10 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
             families_apart=False,
         )
 
-    shifted = tracks if cohort.segmented else [with_probe_bias(tracks[0], aggregates[0])]
+    whole = with_gaps_copied(cohort)
+    shifted = tracks if whole is cohort else [patient_profiles(whole, cap, side) for side in sides]
+    if not cohort.segmented:
+        shifted = [with_probe_bias(shifted[0], aggregates[0])]
 
     def search(row: int, signs: tuple[int, ...], share: float = 1 - GENOME_SHARE) -> Search:
         model = ExactModel(markers, shifted[row])
@@ -103,7 +113,7 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
     return Method(
         scales,
         genome_search=replace(search(0, (GAIN, LOSS), GENOME_SHARE), broad_only=True),
-        chromosome_searches=[search(1, (GAIN,)), search(2, (LOSS,))] if tracks[1:] else [both],
+        chromosome_searches=[search(1, (GAIN,)), search(2, (LOSS,))] if split else [both],
         unanchored_search=both,
         mask_level=0.05,
         least_background=0.5,

@@ -71,10 +71,6 @@ class CnvOptions(RunOptions, AnnotationOptions, InputOptions):
         if self.max_kernel is not None and self.max_kernel < self.min_kernel:
             raise InputError("max_kernel must be at least min_kernel.")
 
-    @property
-    def resolved_cap(self) -> float:
-        return self.cap or (CALIBRATED_CAP if self.method == "calibrated" else math.inf)
-
 
 @dataclass(frozen=True, kw_only=True)
 class SimulationOptions(RunOptions):

@@ -98,7 +98,8 @@ class PeakFinder:
         found = np.zeros(len(resampled), bool)
         for scale, least_width in self.scales:
             points = scale.points(event.start, event.stop)
-            if (least_width and scale.width != event.scale) or points.start == points.stop:
+            own = math.isclose(scale.width, event.scale, rel_tol=1e-6)  # which is float32
+            if (least_width and not own) or points.start == points.stop:
                 continue
             heights = smooth_at(self.markers, scale, points, resampled, start)
             passed = heights >= self._thresholds(event, scale, points, heights.max())

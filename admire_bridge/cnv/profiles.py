@@ -36,6 +36,14 @@ class Profiles(NamedTuple):
             np.zeros(n_samples, np.int64),
         )
 
+    def rebuilt(self, samples: list[tuple[NDArray, NDArray]]) -> "Profiles":
+        """Profiles of the same kind, from each sample's values and stops."""
+        values, stops = zip(*samples, strict=True)
+        if self.is_matrix:
+            return Profiles.from_matrix(np.array(values).T)
+        offsets = np.cumsum([0, *map(len, values)])
+        return Profiles.from_runs(np.concatenate(values), np.concatenate(stops), offsets)
+
     @property
     def n_samples(self) -> int:
         return len(self.stop_offsets)

@@ -33,7 +33,7 @@ def save_folder(
     other_files: Mapping[str, Writer] | None = None,
 ) -> Path:
     """Write a result, all of it or none. Only files of an earlier result are replaced."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
     writers |= other_files or {}
     earlier = replaceable_files(folder, analysis, writers)
@@ -44,7 +44,7 @@ def save_folder(
             for name, write in writers.items():
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 write(new / name)
-            whole_record = {
+            whole_record: dict[str, Any] = {
                 "format_version": FORMAT_VERSION,
                 "software": "admire-bridge",
                 "version": __version__,
@@ -53,6 +53,7 @@ def save_folder(
                 "columns": {name: _column_types(table) for name, table in tables.items()},
                 "files": {name: checksum(new / name) for name in writers},
             }
+            _refuse_to_lose_inputs(folder, earlier, whole_record)
             text = json.dumps(whole_record, indent=2, ensure_ascii=False, allow_nan=False)
             (new / RECORD).write_text(text + "\n", encoding="utf-8")
             old = Path(scratch, "old")
@@ -86,6 +87,14 @@ def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> lis
         rule = f"Only unchanged files of an earlier result are replaced in {folder}"
         raise InputError(broken_rule(rule, foreign, "Move them or name another folder.", "file"))
     return ours
+
+
+def _refuse_to_lose_inputs(folder: Path, earlier: list[str], record: Mapping[str, Any]) -> None:
+    read = {source["sha256"] for source in record.get("inputs", [])} - {*record["files"].values()}
+    digests = read_record(folder)["files"] if earlier else {}
+    if lost := [name for name in earlier if digests.get(name) in read]:
+        rule = f"A run must not replace the files in {folder} that it read"
+        raise InputError(broken_rule(rule, lost, "Name another folder.", "file"))
 
 
 def read_record(folder: Path) -> dict[str, Any]:

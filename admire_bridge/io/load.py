@@ -17,6 +17,7 @@ _RESULT_CLASS = {
 
 def load(folder: str | os.PathLike[str]) -> Any:
     """Read a result folder back into the result that was saved."""
-    record = read_record(Path(folder))
+    folder = Path(folder).expanduser()
+    record = read_record(folder)
     result_class = getattr(admire_bridge, _RESULT_CLASS[record["analysis"]])
-    return result_class.from_saved(record, read_tables(Path(folder), record))
+    return result_class.from_saved(record, read_tables(folder, record))

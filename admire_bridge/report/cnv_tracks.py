@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.aggregate import aggregate, patient_profiles
-from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.result import CnvResult
 from admire_bridge.jit import kernel
 
@@ -83,13 +82,9 @@ class Tracks:
     @cached_property
     def _means(self) -> NDArray[np.float64]:
         """The sizes of the mean gain and loss over patients, as tested; padded for reduceat."""
-        options = self.result.record["options"]
-        cap = CnvOptions(method=options["method"], cap=options["cap"]).resolved_cap
-        profiles = patient_profiles(self.cohort, cap)
-        net = aggregate(profiles)
-        np.maximum(profiles.values, 0, out=profiles.values)
-        gains = aggregate(profiles)
-        return np.pad([gains, gains - net], ((0, 0), (0, 1))) / profiles.n_samples
+        cap = self.result.record["options"]["cap"] or np.inf
+        sums = [sign * aggregate(patient_profiles(self.cohort, cap, sign)) for sign in (1, -1)]
+        return np.pad(sums, ((0, 0), (0, 1))) / len(self.cohort.patient_names)
 
 
 def evenly(items: NDArray, most: int) -> NDArray:

@@ -3,6 +3,7 @@
 Every setting is made on the figure itself, so the user's matplotlib is left as it was.
 """
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,11 @@ def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = 300) ->
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in _METADATA:
         raise InputError(f"A plot is saved as .pdf, .svg or .png, not as {Path(path).name}.")
+    path = Path(path).expanduser()
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} for the plot. Make it first.")
+    # pyranges1 turns on all logging, and embedding a font then prints hundreds of lines.
+    logging.getLogger("fontTools").setLevel(logging.WARNING)
     # Journals reject Type 3 fonts, and a fixed salt gives the same SVG every time.
     with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "admire"}):
-        figure.savefig(Path(path), format=kind, dpi=dpi, metadata=_METADATA[kind])
+        figure.savefig(path, format=kind, dpi=dpi, metadata=_METADATA[kind])

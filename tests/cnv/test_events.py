@@ -197,3 +197,39 @@ def test_a_masked_event_keeps_the_e_value_that_its_carriers_earn():
     # Four chromosomes and two directions share the budget, of which focal events get four fifths.
     # The event's height is the very top of the null, and half of that top counts as beyond it.
     assert e_value == pytest.approx(271e-6 * 4 * 2 / 0.8 / 2, rel=0.25)
+
+
+def test_the_measured_rest_of_a_chromosome_is_no_event():
+    """Gaps filled with zero lowered the gains and the losses alike, and all else stood out."""
+
+    def finds_any(seed):
+        toy = Toy(100, seed)
+        toy.values *= 3
+        for chrom in range(1, 5):
+            toy.values[np.ix_(toy.at(chrom, 20, 80), range(50))] = np.nan
+        return len(run(toy, fdr=0.05, gaps="missing", resamples=0).to_frame()) > 0
+
+    assert sum(map(finds_any, range(12))) <= 3
+
+
+@pytest.mark.parametrize("n_samples", [5, 20])
+@pytest.mark.parametrize("seed", range(8))
+def test_one_gain_in_all_of_a_quiet_cohort(n_samples, seed):
+    """Masking it leaves a null with next to no range, against which it must still be found."""
+    rng = np.random.default_rng(seed)
+    pieces = [("1", 1, 4e7), ("1", 4e7 + 1, 4.1e7), ("1", 4.1e7 + 1, 1e8), ("2", 1, 1e8)]
+    rows = [(f"s{sample}", *piece) for sample in range(n_samples) for piece in pieces]
+    segments = pd.DataFrame(rows, columns=["sample", "chrom", "start", "end"])
+    segments["log2"] = np.tile([0, 1, 0, 0], n_samples) + rng.normal(0, 0.03, len(rows))
+    events = ab.admire(segments, resamples=0).to_frame()
+    assert events[["start", "end", "n_samples"]].to_numpy().tolist() == [
+        [4e7 + 1, 4.1e7, n_samples]
+    ]
+
+
+def test_the_recorded_cap_repeats_the_run():
+    matrix = planted().matrix(0.5)
+    result = ab.admire(matrix)
+    assert result.record["options"]["cap"] == pytest.approx(1.5 + 3 * 0.5, abs=0.05)
+    again = ab.admire(matrix, cap=result.record["options"]["cap"])
+    pd.testing.assert_frame_equal(result.to_frame(), again.to_frame())

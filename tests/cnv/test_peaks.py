@@ -61,3 +61,12 @@ def test_only_focal_events_have_peaks_and_the_seed_fixes_them():
     pd.testing.assert_frame_equal(peaks, ab.admire(data, threads=3).tables["peaks.tsv"])
     assert not peaks.equals(ab.admire(data, seed=2).tables["peaks.tsv"])
     assert ab.admire(data, resamples=0).tables["peaks.tsv"].empty
+
+
+def test_stability_counts_the_kernel_on_which_an_event_is_strongest():
+    toy = Toy(n_samples=60).add(2, 40, 49, 0.5, range(40))
+    toy.markers["pos"] = toy.markers["pos"] // 7  # a spacing that float32 cannot hold
+    result = ab.admire(toy.matrix(1.0), broad_length=1e8)
+    event = result.to_frame().nsmallest(1, "e_value").merge(result.tables["peaks.tsv"], on="event")
+    assert event["scale"].item() > 0
+    assert event["stability"].item() > 0.95

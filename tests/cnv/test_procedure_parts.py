@@ -81,12 +81,12 @@ def test_a_gap_affects_its_own_sample_only(form, matrix):
 
 
 @both_forms
-def test_gaps_neither_dig_holes_nor_stretch_changes(form):
+def test_a_gap_takes_the_mean_of_its_flanks(form):
     nan = np.nan
     lost = [-1, -1, nan, -1, -1, -1, nan, nan, nan]
     amplified = [0, 0, 0, 3, nan, 0, 0, 0, 0]
     cohort = cohort_of(form(np.column_stack([lost, amplified])), [0, 1], 6, 3)
-    expected = [[-1, -1, -1, -1, -1, -1, 0, 0, 0], [0, 0, 0, 2, 0.4, 0, 0, 0, 0]]
+    expected = [[-1, -1, -1, -1, -1, -1, 0, 0, 0], [0, 0, 0, 2, 1, 0, 0, 0, 0]]
     np.testing.assert_allclose(as_matrix(patient_profiles(cohort, cap=2)).T, expected)
 
 

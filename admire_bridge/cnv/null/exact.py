@@ -36,6 +36,7 @@ _FLAT = 1e-5
 _BINS_PER_DEVIATION = 4
 _MOST_BINS_PER_SAMPLE = 128
 _TABLE_SIZE = 256
+_WELL_BEYOND = math.log(1e-9)
 
 
 class Rung(NamedTuple):
@@ -163,6 +164,8 @@ def _read(table: NDArray, z: float) -> float:
     if z >= greatest:
         # The tail falls ever faster, so its mean slope so far is on the safe side.
         slope = (log_expected[-1] - log_expected[0]) / max(greatest - least, 1.0)
+        if log_expected[-1] > _WELL_BEYOND:
+            slope = min(slope, -1.0)  # the table ends early because no shift reaches higher
         return log_expected[-1] + slope * (z - greatest)
     at = max(z - least, 0.0) / (greatest - least) * (len(log_expected) - 1.000001)
     i = int(at)
