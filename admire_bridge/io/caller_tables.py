@@ -11,7 +11,7 @@ from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import InputError
 from admire_bridge.genome.arrays import how_many
-from admire_bridge.io.callers import Caller
+from admire_bridge.io.callers import SAMPLE_SOURCE, Caller
 from admire_bridge.io.coordinates import read_chromosomes, read_positions
 from admire_bridge.io.layout import column_key
 from admire_bridge.io.limits import refuse_past_limit
@@ -50,9 +50,9 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
     refuse_past_limit(len(table), "segments", table.name)
     base = next(b for b in (source.base, options.coordinate_base, columns.base) if b is not None)
     scale = options.value_scale or columns.scale
-    sample, samples, named_after = _samples(columns, source.path)
     chrom, labels = read_chromosomes(table, columns.chrom)
     start = read_positions(table, columns.start, audit) + (1 - base)
+    sample, samples, named_after = _samples(columns, source.path, chrom, start, audit)
     if columns.end is None:
         end = _bin_ends(sample, chrom, start)
     else:
@@ -89,7 +89,9 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
     return Part(table.name, reading, samples, named_after, gaps, labels, rows)
 
 
-def _samples(columns: Columns, path: Path | None) -> tuple[NDArray, list[str], Path | None]:
+def _samples(
+    columns: Columns, path: Path | None, chrom: NDArray, start: NDArray, audit: Audit
+) -> tuple[NDArray, list[str], Path | None]:
     table = columns.table
     if columns.sample is not None and len(table):
         return *table.labels(columns.sample), None
@@ -97,12 +99,35 @@ def _samples(columns: Columns, path: Path | None) -> tuple[NDArray, list[str], P
     for line in table.preamble:
         if read_group := re.match(r'"?@RG\b.*?[\t,;]"?SM:([^\t,;"]+)', line):
             return codes, [read_group[1].strip()], None
+    if path is None and not len(table):
+        return codes, [], None
+    if (column := table.find(*SAMPLE_SOURCE, "name")) is not None:
+        own, names = table.labels(column)
+        if len(names) <= 1:
+            # The files of one patient's samples are told apart by their names.
+            are_samples = path is None
+        else:
+            are_samples = table.keys[column] != "name" or _are_profiles(own, chrom, start, columns)
+        if are_samples:
+            audit.understood["sample names"] = f"from the column {table.title(column)}"
+            return own, names, None
     if path is None:
         raise InputError(
             f"{table.name} has no column of samples. {table.listing()} "
             "Name it with sample_column, or add one."
         )
     return codes, [split_name(path)[0]], path
+
+
+def _are_profiles(name: NDArray, chrom: NDArray, start: NDArray, columns: Columns) -> bool:
+    """Whether names are samples', which recur and overlap, and not segments', genes' or calls'."""
+    order = np.lexsort((start, chrom))
+    end = start if columns.end is None else columns.table.numbers(columns.end, whole=True)
+    # Neighbours in one profile may share a base or two.
+    reach = np.fmax(end - 2, start)[order][:-1]
+    overlaps = (np.diff(chrom[order]) == 0) & (start[order][1:] <= reach)
+    between_names = overlaps & (np.diff(name[order]) != 0)
+    return bool(2 * (name.max() + 1) <= len(name) and between_names.mean() > 0.1)
 
 
 def _bin_ends(sample: NDArray, chrom: NDArray, start: NDArray) -> NDArray:

@@ -17,6 +17,15 @@ SAMPLE = (
     *("sample", "sample_id", "sample_name", "Tumor_Sample_Barcode", "ID", "GDC_Aliquot"),
     *("aliquot", "barcode", "array"),
 )
+PATIENT = (
+    *("patient", "patient_id", "case_id", "donor", "donor_id", "subject", "subject_id"),
+    *("individual", "participant", "participant_id"),
+)
+# These name the samples of a table that has none of SAMPLE.
+SAMPLE_SOURCE = (
+    *("specimen", "specimen_id", "tumor_id", "tumour_id", "ModelID", "DepMap_ID", "model_name"),
+    *("cell_line", "CCLE_name", *PATIENT),
+)
 CHROM = ("chrom", "chromosome", "chr", "contig", "seqnames", "seqname")
 START = (
     *("start", "loc.start", "start.pos", "start.bp", "chromStart", "start_position", "seg.start"),

@@ -49,18 +49,24 @@ def read_matrix(source: Any, audit: Audit, role: str = "matrix") -> Matrix:
     return Matrix(names, samples, table.matrix(columns))
 
 
+def possible_samples(table: Table, annotations: Collection[int | None]) -> list[int]:
+    """The columns whose names do not rule out a sample."""
+    return [
+        c for c, key in enumerate(table.keys) if key not in _NOT_SAMPLES and c not in annotations
+    ]
+
+
 def sample_columns(
-    table: Table, taken: Collection[int | None], audit: Audit
+    table: Table, taken: Collection[int | None], audit: Audit, annotations: Collection[int] = ()
 ) -> tuple[list[int], tuple[str, ...]]:
     """The columns of a matrix that hold samples, and the samples' names."""
     others = [column for column in range(table.width) if column not in taken]
-    columns = [c for c in others if table.keys[c] not in _NOT_SAMPLES and table.is_numeric(c)]
+    possible = possible_samples(table, {*taken, *annotations})
+    columns = [column for column in possible if table.is_numeric(column)]
     if not columns:
         raise InputError(f"{table.name} has no column of numbers for a sample. {table.listing()}")
     # Words between two samples are a damaged sample, and reading them says so.
-    columns = [
-        c for c in others if columns[0] <= c <= columns[-1] and table.keys[c] not in _NOT_SAMPLES
-    ]
+    columns = [column for column in possible if columns[0] <= column <= columns[-1]]
     notes = [table.title(column) for column in sorted(set(others) - set(columns))]
     audit.count("annotation_columns", len(notes), "columns left out that are not samples", notes)
     names = table.header or []

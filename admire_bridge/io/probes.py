@@ -17,6 +17,7 @@ from admire_bridge.io import callers, scales
 from admire_bridge.io.coordinates import chosen_column
 from admire_bridge.io.matrix import NAME_COLUMNS, refuse_repeated, sample_columns
 from admire_bridge.io.measurements import MarkerList, Probes
+from admire_bridge.io.probe_columns import annotation_columns, refuse_other_levels
 from admire_bridge.io.regions import is_bed, markers_in, names_in
 from admire_bridge.io.selection import Annotations, select_samples
 from admire_bridge.io.sources import Source
@@ -67,7 +68,7 @@ def probes_of_tables(
                 f"{source.table.name} must have the same probes in the same order as "
                 f"{sources[0].table.name}. Merge them into one matrix."
             )
-        own, samples = sample_columns(source.table, taken, audit)
+        own, samples = sample_columns(source.table, taken, audit, annotation_columns(source.table))
         columns += [(source.table, column) for column in own]
         names += samples
     refuse_repeated(names, "The matrices")
@@ -155,7 +156,7 @@ def _probes(
 
 
 def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit) -> None:
-    values = probes.values
+    values, is_stated = probes.values, scale is not None
     judged = values[:, :: max(1, values.size // _VALUES_JUDGED)]
     judged = judged[np.isfinite(judged)]
     if scale not in ("log2", "log10"):
@@ -181,3 +182,4 @@ def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit)
         rule = f"A log ratio must lie within {scales.LARGEST_LOG_RATIO} of 0"
         fix = "Write NA for a missing value, and remove columns that are not samples."
         raise InputError(broken_rule(rule, odd, fix, "sample"))
+    refuse_other_levels(probes, autosomal, is_stated)

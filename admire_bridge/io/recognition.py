@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import InputError
 from admire_bridge.io import callers
 from admire_bridge.io.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX, Caller
 from admire_bridge.io.coordinates import chosen_column
 from admire_bridge.io.layout import column_key
+from admire_bridge.io.matrix import possible_samples
+from admire_bridge.io.probe_columns import annotation_columns
 from admire_bridge.io.regions import is_bed
 from admire_bridge.io.tables import Table
 
@@ -20,6 +24,8 @@ KNOWN_COLUMNS = (
     *("probe", "marker", "feature", "clone"),
 )
 _FREEC_CALLS = {"gain", "loss", "neutral", "normal"}
+_FEWEST_SAMPLES = 3
+_FEWEST_SIGNED_COLUMNS = 6
 
 
 class Unrecognised(InputError):
@@ -55,12 +61,31 @@ def is_matrix(table: Table, options: ReadOptions, has_markers: bool) -> bool:
     if _value_names(table, caller) and table.width < 12:
         return False
     if table.find(*callers.END) is not None or options.end_column:
-        # A file without a column of samples can be one sample's segments; a DataFrame cannot.
-        is_frame = table.lines is None and all(map(table.is_numeric, range(3, table.width)))
-        if is_frame and table.width > 5 and table.find(*callers.SAMPLE) is None:
-            return options.sample_column is None
+        if table.find(*callers.SAMPLE, *callers.SAMPLE_SOURCE) is None:
+            # A file without a column of samples can be one sample's segments; a DataFrame cannot.
+            is_frame = table.lines is None and all(map(table.is_numeric, range(3, table.width)))
+            if (is_frame and table.width > 5) or _are_bins_by_samples(table, options):
+                return options.sample_column is None
         return table.find("feature", "probe", "probe_id", "marker", "bin", "clone") is not None
     return table.find(*callers.POSITION, *callers.START) is not None or bool(options.start_column)
+
+
+def _are_bins_by_samples(table: Table, options: ReadOptions) -> bool:
+    """Columns of numbers are samples if the rows are of one width, or many hold log ratios."""
+    chrom = chosen_column(table, options.chrom_column, callers.CHROM)
+    start = chosen_column(table, options.start_column, callers.START)
+    end = chosen_column(table, options.end_column, callers.END)
+    if start is None or end is None or _value_names(table, ANY_TABLE) or len(table) < 2:
+        return False
+    others = possible_samples(table, {chrom, start, end, *annotation_columns(table)})
+    others = [column for column in others if table.keys[column] not in ("", "unnamed0")]
+    if len(others) < _FEWEST_SAMPLES or not all(map(table.is_numeric, [start, end, *others])):
+        return False
+    widths = table.numbers(end, whole=True) - table.numbers(start, whole=True)
+    if 2 * np.unique(widths, return_counts=True)[1].max() > len(widths):
+        return True
+    first = others[:_FEWEST_SIGNED_COLUMNS]
+    return sum((table.numbers(column) < 0).any() for column in first) == _FEWEST_SIGNED_COLUMNS
 
 
 def columns_of(table: Table, options: ReadOptions) -> Columns:

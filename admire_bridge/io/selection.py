@@ -12,14 +12,11 @@ from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import AdmireWarning, InputError, broken_rule, first_few
 from admire_bridge.genome.names import natural_key
 from admire_bridge.io import barcodes
+from admire_bridge.io.callers import PATIENT
 from admire_bridge.io.limits import refuse_past_limit
 from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS, SampleSheet, read_sample_sheet
 from admire_bridge.io.tables import read_names
 
-PATIENT_COLUMNS = (
-    *("patient", "patient_id", "case_id", "donor", "donor_id", "subject", "subject_id"),
-    *("individual", "participant", "participant_id"),
-)
 SEX_COLUMNS = ("sex", "gender")
 
 
@@ -85,7 +82,8 @@ def report_empty(samples: Sequence[str], audit: Audit) -> None:
 
 
 def _listed(samples: Sequence[str], names: list[str], audit: Audit) -> set[str]:
-    chosen = set(samples).intersection(names)
+    meant = _meant_by(names, samples)
+    chosen = {sample for own in meant.values() for sample in own}
     if not chosen:
         raise InputError(
             f"The sample list (--keep) names none of the samples. It has {first_few(names)}; "
@@ -93,13 +91,27 @@ def _listed(samples: Sequence[str], names: list[str], audit: Audit) -> set[str]:
         )
     others = sorted(set(samples) - chosen)
     audit.count("not_kept", len(others), "samples left out that are not on the list", others)
-    if unknown := [name for name in names if name not in chosen]:
+    if unknown := [name for name in names if not meant[name]]:
         what = "names on the sample list that are not in the data"
         audit.count("unknown_samples", len(unknown), what, unknown)
         warnings.warn(
             f"{len(unknown):,} {what}: {first_few(unknown)}.", AdmireWarning, stacklevel=2
         )
     return chosen
+
+
+def _meant_by(names: Sequence[str], samples: Sequence[str]) -> dict[str, list[str]]:
+    """For each name the sample of that name, or else those that it is a shorter barcode of."""
+    known = set(samples)
+    has_tumours = not all(map(barcodes.is_tcga_normal, samples))
+    longer: dict[str, list[str]] = {}
+    for sample in samples:
+        aliases = set(_aliases(sample))
+        if has_tumours and barcodes.is_tcga_normal(sample):
+            aliases -= {barcodes.patient_of(sample)}  # a patient stands for the tumours
+        for alias in aliases:
+            longer.setdefault(alias, []).append(sample)
+    return {name: [name] if name in known else longer.get(name, []) for name in names}
 
 
 def _report_lookalikes(samples: Sequence[str], audit: Audit) -> None:
@@ -118,7 +130,7 @@ def _annotations(samples: Sequence[str], options: ReadOptions, audit: Audit) -> 
         return Annotations(None)
     names = [name for sample in samples for name in _aliases(sample)]
     named = [vars(options)[option] for option in ("patient", "sex") if vars(options).get(option)]
-    columns = [*PATIENT_COLUMNS, *SEX_COLUMNS, "ploidy", *named]
+    columns = [*PATIENT, *SEX_COLUMNS, "ploidy", *named]
     sheet = read_sample_sheet(options.sample_sheet, audit, names, columns)
     annotations = Annotations(sheet)
     absent = [name for name in annotations.as_listed(samples) if name not in sheet.rows]

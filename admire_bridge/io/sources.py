@@ -1,8 +1,9 @@
 """The tables behind what a user points at: files, folders and objects."""
 
+import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Set, ValuesView
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,13 +42,16 @@ def split_name(path: Path) -> tuple[str, str]:
 
 
 def read_sources(data: Any, options: ReadOptions, audit: Audit) -> Iterator[Source]:
-    items = data if isinstance(data, list | tuple) else [data]
+    items = _items(data)
     if not items:
-        raise InputError("There is no input: the list of files is empty.")
+        hint = " A generator can be read only once: pass a list." * isinstance(data, Iterator)
+        raise InputError(f"There is no input: the list of files is empty.{hint}")
     for item in tracked(items, "Reading", len(items)) if len(items) > 1 else items:
         if is_ranges(item):
             yield Source(read_table(frame_of(item), audit, "PyRanges"), base=0)
         elif isinstance(item, pd.DataFrame):
+            if item.columns.empty:
+                raise InputError("The input table is empty: it has no columns.")
             yield Source(read_table(item, audit, "input"))
         elif not is_path(item):
             raise InputError(
@@ -58,6 +62,16 @@ def read_sources(data: Any, options: ReadOptions, audit: Audit) -> Iterator[Sour
             yield from _folder(path, options, audit)
         else:
             yield _file(path, options, audit)
+
+
+def _items(data: Any) -> list[Any]:
+    if isinstance(data, list | tuple):
+        return list(data)
+    if isinstance(data, Iterator | Set | ValuesView) and not isinstance(data, io.IOBase):
+        items = list(data)
+        # The order of a set, or of a folder's listing, differs from run to run.
+        return sorted(items, key=str) if all(map(is_path, items)) else items
+    return list(data) if isinstance(data, pd.Series) and all(map(is_path, data)) else [data]
 
 
 def _file(path: Path, options: ReadOptions, audit: Audit) -> Source:

@@ -238,7 +238,8 @@ def _drop_idle_rows(grid: Grid, name: str, audit: Audit) -> None:
     keep[idle["empty_rows"]] = False
     last = np.flatnonzero(keep)[-1:]
     is_total = pc.match_substring_regex(first.take(last), r"(?i)^(grand )?totals?:?$")
-    idle["rows_of_totals"] = last[np.asarray(is_total, bool)]
+    totals = last[np.asarray(is_total, bool)]
+    idle["rows_of_totals"] = totals[:0] if len(totals) and _is_data(grid, totals[0]) else totals
     for kind, rows in idle.items():
         keep[rows] = False
         places = (f"{name} line {line}" for line in grid.lines[rows])
@@ -246,6 +247,18 @@ def _drop_idle_rows(grid: Grid, name: str, audit: Audit) -> None:
     if not keep.all():
         mask = pa.array(keep)
         grid.columns, grid.lines = [c.filter(mask) for c in grid.columns], grid.lines[keep]
+
+
+def _is_data(grid: Grid, row: int) -> bool:
+    """Whether "Total" is a name: it has other rows, or a label beside it such as a chromosome."""
+    if len(grid.columns) < 2:
+        return False
+    names, beside = (pc.utf8_trim_whitespace(c.cast(pa.string())) for c in grid.columns[:2])
+    if not beside[row].as_py():
+        return False
+    labels = pc.unique(beside[:row]).to_pylist()
+    is_label = 1 < len(labels) <= row / 2 and beside[row].as_py() in labels
+    return is_label or bool(pc.any(pc.equal(names[:row], names[row])).as_py())
 
 
 def _drop_idle_columns(grid: Grid) -> None:

@@ -95,3 +95,42 @@ def test_a_copy_in_a_matrix_without_noise():
     values = np.repeat(np.random.default_rng(0).normal(0, 0.4, (40, 6)), 50, axis=0)
     cohort, _ = cohort_of(values[:, [0, 1, 2, 3, 4, 5, 1]], markers=MARKERS)
     assert cohort.patients.tolist() == [0, 1, 2, 3, 4, 5, 1]
+
+
+def quiet(n, carriers, level, noise, decimals=3):
+    """One segment for each of three chromosomes, but for an event in the first samples."""
+    rows = []
+    for sample in range(n):
+        first = [(1, 4e7, 0), (4e7 + 1, 4.1e7, level), (4.1e7 + 1, 1e8, 0)]
+        rows += [(f"s{sample}", 1, *s) for s in (first if sample < carriers else [(1, 1e8, 0)])]
+        rows += [(f"s{sample}", chrom, 1, 1e8, 0) for chrom in (2, 3)]
+    table = seg(*rows)
+    values = table.log2 + np.random.default_rng(n).normal(0, noise, len(table))
+    return table.assign(log2=values.round(decimals))
+
+
+@pytest.mark.parametrize(("n", "decimals"), [(3, 3), (10, 3), (10, 9), (100, 3)])
+@pytest.mark.parametrize("times", [1, 2, 3])
+def test_copies_with_few_segments_are_copies(n, decimals, times):
+    once = quiet(n, 1, 1, 0.03, decimals)
+    data = pd.concat([once.assign(sample=once["sample"] + "b" * k) for k in range(times)])
+    assert len(cohort_of(data)[0].patient_names) == n
+
+
+def test_a_quiet_cohort_entered_twice_has_no_event():
+    assert ab.admire(twice(quiet(10, 1, 1, 0.03), 0), resamples=0).to_frame().empty
+
+
+@pytest.mark.parametrize("level", [1, 0.58, np.log2(1.5), 0.8371])
+@pytest.mark.parametrize("carriers", [6, 10])
+def test_an_event_planted_on_a_flat_background_is_found(level, carriers):
+    data = quiet(10, carriers, level, 0, 9)
+    assert len(cohort_of(data)[0].patient_names) == 10
+    (event,) = ab.admire(data, resamples=0).to_frame().itertuples()
+    assert event.start <= 40_500_000 <= event.end
+
+
+def test_a_copy_in_a_matrix_of_few_levels():
+    values = np.repeat(np.random.default_rng(0).normal(0, 0.4, (4, 6)), 500, axis=0)
+    cohort, _ = cohort_of(values[:, [0, 1, 2, 3, 4, 5, 1]], markers=MARKERS)
+    assert cohort.patients.tolist() == [0, 1, 2, 3, 4, 5, 1]

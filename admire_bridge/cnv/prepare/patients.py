@@ -10,7 +10,17 @@ from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.errors import AdmireWarning, first_few
 from admire_bridge.io.barcodes import patient_of
-from admire_bridge.io.selection import PATIENT_COLUMNS, Annotations
+from admire_bridge.io.callers import PATIENT
+from admire_bridge.io.layout import column_key
+from admire_bridge.io.selection import Annotations
+
+# Words for a patient who is not known, as column keys: "" stands for "?" and "--".
+_NO_PATIENT = frozenset(
+    (
+        *("", "unknown", "unk", "na", "nan", "none", "null", "missing", "notknown", "notreported"),
+        *("notavailable", "notapplicable", "notspecified", "unspecified", "unassigned", "tbd"),
+    )
+)
 
 
 def assign_patients(
@@ -21,8 +31,13 @@ def assign_patients(
     audit: Audit,
 ) -> tuple[NDArray[np.int64], tuple[str, ...]]:
     """Each sample's patient number, and each patient's name."""
-    column = annotations.column(options.patient, PATIENT_COLUMNS, "patient")
+    column = annotations.column(options.patient, PATIENT, "patient")
     listed = annotations.text(column, samples)
+    unknown = [s for s, name in enumerate(listed) if name and column_key(name) in _NO_PATIENT]
+    what = "samples whose patient the sample sheet calls unknown"
+    audit.count("unknown_patient", len(unknown), what, (samples[s] for s in unknown))
+    for sample in unknown:
+        listed[sample] = None
     named = [name or patient_of(sample) for name, sample in zip(listed, samples, strict=True)]
     first: dict[str, int] = {}
     leader = [first.setdefault(name.casefold(), s) if name else s for s, name in enumerate(named)]

@@ -85,8 +85,7 @@ def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: boo
     if not kept.any():
         raise InputError("No sample has a usable value. Y alone needs the sexes in --sample-sheet.")
     report_empty(list(compress(samples, ~kept)), audit)
-    what = "markers left out at which no sample has a usable value"
-    audit.count("uncovered_markers", how_many(~covered), what)
+    _report_uncovered(tracks.loci[~covered], chromosomes, audit)
     markers = _markers(tracks.loci[covered], chromosomes, is_x_apart)
     samples = tuple(compress(samples, kept))
     number = (np.cumsum(kept) - 1).tolist()
@@ -99,6 +98,17 @@ def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: boo
         *assign_patients(samples, pairs, annotations, options, audit),
     )
     return Prepared(cohort, n_segments[kept], centres[kept], x_levels[kept], sexes[kept])
+
+
+def _report_uncovered(loci: NDArray[np.int64], chromosomes: Chromosomes, audit: Audit) -> None:
+    on_y = 0
+    if chromosomes.y is not None:
+        on_y = how_many(loci >> POSITION_BITS == chromosomes.y)
+        name = chromosomes.bare[chromosomes.y]
+        what = f"markers of {name} left out for want of samples known to have a {name}"
+        audit.count("y_markers", on_y, what)
+    what = "markers left out at which no sample has a usable value"
+    audit.count("uncovered_markers", len(loci) - on_y, what)
 
 
 def _markers(loci: NDArray[np.int64], chromosomes: Chromosomes, is_x_apart: bool) -> Markers:

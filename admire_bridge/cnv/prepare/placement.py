@@ -22,6 +22,8 @@ MOST_ADDED = 300_000
 # With counts, the most that a platform is believed to have.
 MOST_COUNTED = 3_000_000
 
+_ONLY_SHARED = "where X has a partner on Y, which is never analysed. Add other chromosomes."
+
 
 def probes_of_bins(bins: Segments, audit: Audit) -> Probes:
     """Single bins on a shared grid are a matrix, with a probe in the middle of each."""
@@ -62,9 +64,13 @@ def place_segments(
     count = np.ceil(count * ((stop - first) / np.maximum(before, 1)))
     if markers is not None:
         count = np.where(np.isnan(count), stop - first, count)
-    rows = (stop > first) & ~_mostly_shared_with_y(segments)
+    shared = _mostly_shared_with_y(segments)
+    if shared.all():
+        raise InputError(f"Every segment lies mostly {_ONLY_SHARED}")
+    rows = (stop > first) & ~shared
     if not rows.any():
-        raise InputError("No segment holds a marker. Check --markers and --exclude.")
+        given = ["--markers"] * (markers is not None) + ["--exclude"] * bool(len(excluded[0]))
+        raise InputError(f"No segment holds a marker. Check {' and '.join(given) or 'the input'}.")
     placed = replace(segments, count=count).take(rows)
     value = joined_values(placed, join, audit)
     first, stop = first[rows], stop[rows]
@@ -170,6 +176,9 @@ def _usable(
             inside = np.searchsorted(first, grid, side="right") > np.searchsorted(last, grid)
             audit.count(key, how_many(inside & usable), what)
             usable &= ~inside
+            if not usable.any() and key == "excluded_markers":
+                raise InputError("No marker is left. Check --exclude.")
     if not usable.any():
-        raise InputError("No marker is left. Check --exclude.")
+        others = " that --exclude leaves" if len(excluded[0]) else ""
+        raise InputError(f"Every marker{others} lies {_ONLY_SHARED}")
     return usable

@@ -8,6 +8,7 @@ sample: breakpoints that few others have, and noise.
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
 from admire_bridge.cnv.prepare.tracks import medians_in_place
 from admire_bridge.genome.arrays import distinct, how_many, starts_run
 from admire_bridge.genome.chromosomes import loci
@@ -35,7 +36,16 @@ def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
     left = np.arange(0, values.shape[1] - 1, max(1, (values.shape[1] - 1) // _NOISE_PROBES))
     # The step from a probe to the next is noise, whatever the copy number there.
     sampled = values[:, left]
-    return _sharing_noise(values[:, left + 1] - sampled) | _exact_copies(sampled)
+    # Rows that are equal at the sampled probes can differ in a focal event between those.
+    groups = [
+        [alike[row] for row in group]
+        for alike in equal_rows(sampled)
+        for group in equal_rows(values[alike])
+    ]
+    copies = exact_copies(
+        values, groups, lambda level: how_many((sampled == level).any(axis=1)), len(values)
+    )
+    return _sharing_noise(values[:, left + 1] - sampled) | copies
 
 
 def replicates_among_segments(segments: Segments) -> Pairs:
@@ -47,7 +57,8 @@ def replicates_among_segments(segments: Segments) -> Pairs:
     layouts = cohort.same_layouts()
     for samples in layouts:
         values = np.array([cohort.values(sample) for sample in samples])
-        found = _exact_copies(values) | _sharing_noise(values)
+        found = exact_copies(values, equal_rows(values), cohort.samples_with, cohort.n)
+        found |= _sharing_noise(values)
         pairs |= {(samples[one], samples[other]) for one, other in found}
     paired = {sample for pair in pairs for sample in pair}
     if len(paired) >= _MOSTLY_REPLICATED * len(segments.samples):
@@ -77,6 +88,9 @@ class _Fingerprints:
 
     def values(self, sample: int) -> NDArray[np.float64]:
         return self.segments.value[self.of(sample)]
+
+    def samples_with(self, value: float) -> int:
+        return len(distinct(self.segments.sample[self.segments.value == value]))
 
     def candidates(self) -> Pairs:
         """Pairs of samples that share a good part of their rare segments."""
@@ -150,15 +164,6 @@ class _Fingerprints:
             if distance.min() < 1.5 * _SAME_VALUES:
                 pairs.add((samples[left.pop(int(distance.argmin()))], samples[one]))
         return pairs
-
-
-def _exact_copies(values: NDArray) -> Pairs:
-    """Equal rows, with so many different values that they are measurements and not calls."""
-    first: dict[bytes, int] = {}
-    pairs = {(first.setdefault(row.tobytes(), place), place) for place, row in enumerate(values)}
-    return {
-        (one, other) for one, other in pairs if one != other and len(np.unique(values[one])) >= 10
-    }
 
 
 def _sharing_noise(values: NDArray) -> Pairs:
