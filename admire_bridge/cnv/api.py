@@ -1,6 +1,7 @@
 """The public entry to the copy-number analysis."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -46,6 +47,7 @@ def admire(data: Any, **options: Any) -> CnvResult:
     """
     settings = CnvOptions.given(options)
     audit = Audit()
+    data = list(data) if isinstance(data, Iterator) else data  # a subset reads it twice
     reading = narrowed_to_subset(data, settings, audit)
     cohort = build_cohort(data, reading, audit, join_by_default=settings.method == "calibrated")
     if len(cohort.patient_names) < FEWEST_PATIENTS:
