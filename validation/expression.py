@@ -150,6 +150,21 @@ def pi0(arguments):
     show(f"SEP, {arguments.repeats // 5} repeats", rows, ["shift", "pi0"])
 
 
+def short_lists(arguments):
+    """As `pi0` with a shift of 3, in lists where sampling error matters."""
+    rows = []
+    for m in (100, 300, 1000):
+        for truth in (0.5, 0.7, 0.9, 1.0):
+            for seed in range(arguments.repeats):
+                z = np.random.default_rng(seed).normal(3 * (np.arange(m) >= truth * m))
+                p = np.array([math.erfc(abs(score) / math.sqrt(2)) for score in z])
+                mixture = fdr.fit_mixture(p, None, seed, map)
+                rows.append((m, truth, mixture.pi0, mixture.local_fdr.min() < 0.5))
+    table = pd.DataFrame(rows, columns=["p-values", "pi0", "estimate", "local FDR < 0.5"])
+    figures = {"estimate": ["mean", "min", "size"], "local FDR < 0.5": "mean"}
+    print(f"\nSEP on short lists\n{table.groupby(['p-values', 'pi0']).agg(figures).round(3)}")
+
+
 def adjustment(arguments):
     """Purity differs between the groups and drives half of the genes; a tenth are differential."""
     rows = []
@@ -185,7 +200,7 @@ def gallery(arguments):
 
 
 def main():
-    every = (pooling, filtering, alarms, pi0, adjustment, gallery)
+    every = (pooling, filtering, alarms, pi0, short_lists, adjustment, gallery)
     studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of {', '.join(studies)}; by default all")

@@ -1,5 +1,6 @@
 """From p-values to pi0, q-values and the local false discovery rate."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,9 @@ from admire_bridge.progress import tracked
 
 RUNS = 10
 FEWEST_P_VALUES = 100
+LONG_LIST = 2000  # from here on, SEP takes under 0.05 of uniform p-values for differential
+OVERFIT = 0.5  # about what it takes from nulls beside real signal, in units of sqrt(pi0 / m)
+UNIFORMITY_LEVEL = 0.05
 MOST_SEARCHED = 65_000  # SEP's time grows with almost the square of this
 TOP = 0.95  # among complete p-values some lie above this
 BINS = 100
@@ -58,8 +62,8 @@ def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper)
             penalty = choose_penalty(spread, seed, mapper)
         runs = mapper(partial(_run, spread, penalty, seed), range(RUNS))
         out = 1 - np.mean(list(tracked(runs, "SEP", RUNS)), axis=0)
-        pi0 = max(1 - float(out.mean()), lowest_pi0(spread))
-        # Where that floor holds, the largest p-values among those left out are not differential.
+        pi0 = _cautious_pi0(spread, 1 - float(out.mean()))
+        # Where pi0 was raised, the largest p-values among those left out are not differential.
         left_out[order] = np.diff(np.minimum(np.cumsum(out), (1 - pi0) * len(p)), prepend=0)
     points = _curve_points(p)
     local_fdr = np.interp(p, points, _local_fdr(spread, pi0, points))
@@ -97,7 +101,7 @@ def _resampled(
     resample = np.sort(rng.choice(p, len(p)))
     pi0 = 1.0
     if penalty is not None:
-        pi0 = max(_left_in(resample, penalty, rng).mean(), lowest_pi0(resample))
+        pi0 = _cautious_pi0(resample, _left_in(resample, penalty, rng).mean())
     return np.append(pi0, _local_fdr(resample, pi0, points))
 
 
@@ -110,6 +114,24 @@ def _caution(p: np.ndarray) -> str | None:
             "the false discovery rates are too low: give the p-values of all genes"
         )
     return None
+
+
+def _cautious_pi0(p: np.ndarray, left_in: float) -> float:
+    """SEP also leaves out chance clusters. Give back what that costs a short list over a long."""
+    if _short_and_uniform(p):
+        return 1.0
+    pi0 = max(left_in, lowest_pi0(p))
+    allowance = OVERFIT * math.sqrt(pi0) * max(len(p) ** -0.5 - LONG_LIST**-0.5, 0)
+    return min(pi0 + allowance, 1.0)
+
+
+def _short_and_uniform(p: np.ndarray) -> bool:
+    """Whether a short sorted list has neither a few very small p-values (Simes's test) nor a broad
+    surplus of small ones (the one-sided Kolmogorov-Smirnov test, by Massart's bound)."""
+    m = len(p)
+    shares = np.arange(1, m + 1) / m
+    simes, smirnov = (p / shares).min(), math.exp(-2 * m * (shares - p).max() ** 2)
+    return m < LONG_LIST and min(simes, smirnov) > UNIFORMITY_LEVEL
 
 
 def _spread_ties(p: np.ndarray) -> np.ndarray:
@@ -136,6 +158,8 @@ def _curve_points(p: np.ndarray) -> np.ndarray:
 
 def _local_fdr(p: np.ndarray, pi0: float, points: np.ndarray) -> np.ndarray:
     """pi0 / density of the sorted p-values, at the points."""
+    if _short_and_uniform(p):
+        return np.ones(len(points))
     m = len(p)
     ranks = np.linspace(0, m - 1, min(BINS, m // 5) + 1)
     edges = np.interp(ranks, np.arange(m), p)

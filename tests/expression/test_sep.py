@@ -10,7 +10,7 @@ from scipy import stats
 
 import admire_bridge as ab
 from admire_bridge.expression.exclusion import exclude, signed_rank_p
-from admire_bridge.expression.fdr import q_values
+from admire_bridge.expression.fdr import fit_mixture, q_values
 
 
 def mixed(pi0, m=2000, seed=0):
@@ -164,3 +164,22 @@ def test_a_bootstrap_can_be_added_to_a_result(run):
     first = run()
     assert ab.sep(first, bootstrap=5, penalty=0.02).genes.equals(run(bootstrap=5).genes)
     assert first.pi0_interval is None
+
+
+@pytest.mark.parametrize("m", [100, 300, 1000])
+def test_short_uniform_lists_are_not_taken_for_signal(m):
+    fits = [fit_mixture(mixed(1, m, seed), 0.02, seed, map) for seed in range(40)]
+    assert np.mean([fit.pi0 for fit in fits]) > 0.98
+    assert np.mean([fit.local_fdr.min() < 0.5 for fit in fits]) <= 0.1
+
+
+@pytest.mark.parametrize("m", [100, 300])
+@pytest.mark.parametrize("pi0", [0.5, 0.9])
+def test_short_lists_with_signal_keep_their_pi0(m, pi0):
+    fits = [fit_mixture(mixed(pi0, m, seed), 0.02, seed, map) for seed in range(60)]
+    assert np.mean([fit.pi0 for fit in fits if not fit.caution]) == pytest.approx(pi0, abs=0.05)
+
+
+def test_a_few_strong_genes_in_a_short_list_are_still_found():
+    genes = ab.sep(np.append(np.arange(1, 9) * 1e-6, UNIFORM[:292]), penalty=0.02).genes
+    assert genes["local_fdr"][:8].max() < 0.1
