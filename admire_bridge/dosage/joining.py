@@ -16,6 +16,7 @@ from admire_bridge.dosage.scores import shared_design
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.study import Expression
+from admire_bridge.io.expression_covariates import kind_of, without_kind
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
 from admire_bridge.io.expression_study import Column, categories_of, regressors_of
 from admire_bridge.io.sample_names import count_respelt, match_samples
@@ -128,11 +129,12 @@ def _columns(
     if in_sheet := [name for name in wanted if name not in own]:
         if source is None:
             raise InputError(f"There is no sample sheet with a column {in_sheet[0]!r}. Give one.")
-        sheet = _sheet(source, samples, in_sheet, audit)
+        sheet = _sheet(source, samples, [without_kind(name) for name in in_sheet], audit)
         for name in in_sheet:
-            title = sheet.table.title(sheet.table.require(name))
+            heading = without_kind(name)
+            title = sheet.table.title(sheet.table.require(heading))
             values = source.get(title) if isinstance(source, pd.DataFrame) else None
-            columns[name] = Column(title, sheet, name, names, categories_of(values))
+            columns[name] = Column(title, sheet, heading, names, categories_of(values))
     elif given.sample_sheet is not None:
         raise InputError(
             "Nothing of the sample sheet is used. Name its columns in adjust or block."
@@ -144,7 +146,14 @@ def _columns(
                 "and the matrix each have their own order of samples."
             )
         series = pd.Series(values)
-        frame = pd.DataFrame({"sample": series.index.astype(str), "value": series.array})
+        listed = [str(sample) for sample in series.index]
+        if not match_samples([*names, *samples["matrix_column"]], listed):
+            raise InputError(
+                f"{'block' if name == given.block else 'adjust'} is matched by sample name, and "
+                f"names none of the samples. It has {first_few(listed) or 'no names'}; the data "
+                f"has {first_few(names)}. Index a Series by sample name with .set_index(...)."
+            )
+        frame = pd.DataFrame({"sample": listed, "value": series.array})
         sheet = _sheet(frame, samples, [], audit)
         columns[name] = Column(name, sheet, "value", names, categories_of(series))
     return columns
@@ -195,7 +204,9 @@ def _design(
     if given.block is not None:
         blocks = pd.factorize(columns[given.block].text[used])[0]
         audit.understood["blocks"] = f"by {columns[given.block].name}"
-    nuisance = [regressors_of(columns[name], used, audit) for name in given.adjust or []]
+    nuisance = [
+        regressors_of(columns[name], kind_of(name), used, audit) for name in given.adjust or []
+    ]
     design = shared_design(blocks, np.hstack([np.empty((used.sum(), 0)), *nuisance]))
     if design.degrees_of_freedom < FEWEST_FREEDOM:
         raise InputError(

@@ -1,5 +1,6 @@
 """An expression matrix from a file, a DataFrame, an array or an AnnData, and its scale."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,12 @@ from admire_bridge.io.tables import is_path
 LARGEST_WHOLE_LOG = 25
 LARGEST_LOG = 100
 LARGEST_VALUE = 1e100
+# The reads that HTSeq and STAR gave to no gene. Old HTSeq has no underscores, and R adds an X.
+SUMMARY_ROW = re.compile(
+    r"(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)",
+    re.IGNORECASE,
+)
 
 
 def read_expression(source: Any, audit: Audit) -> tuple[Expression, pd.DataFrame | None]:
@@ -39,6 +46,13 @@ def read_expression(source: Any, audit: Audit) -> tuple[Expression, pd.DataFrame
         values = _numbers(source)
         genes, samples = range(1, len(values) + 1), [str(j + 1) for j in range(values.shape[1])]
     names = np.array([str(gene) for gene in genes], object)
+    summary = np.array([SUMMARY_ROW.fullmatch(name.strip()) is not None for name in names], bool)
+    if summary.any():
+        if summary.all():
+            raise InputError("The matrix has only the summary rows of HTSeq or STAR, and no genes.")
+        what = "summary rows of HTSeq or STAR left out"
+        audit.count("summary_rows", summary.sum(), what, names[summary])
+        names, values = names[~summary], values[~summary]
     repeats = names[pd.Index(names).duplicated()]
     audit.count("repeated_genes", len(repeats), "rows repeat a name, and stand alone", repeats)
     return Expression(names, samples, values, np.arange(len(samples))), sheet

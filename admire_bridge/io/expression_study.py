@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,18 @@ from admire_bridge.expression.design import Design
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.scores import CORRELATIONS
 from admire_bridge.expression.study import Expression, Study
+from admire_bridge.io.expression_covariates import (
+    CATEGORY,
+    NUMBER,
+    are_codes,
+    kind_of,
+    without_kind,
+)
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
-from admire_bridge.io.sample_names import respelt
+from admire_bridge.io.sample_names import match_samples, respelt
 from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
 
-# Whole numbers with so few values are taken for codes, such as those of batches.
-MOST_CODES = 12
+TRANSPOSED = "The samples are the rows of the matrix. Transpose it to genes x samples."
 
 
 @dataclass(frozen=True)
@@ -74,13 +80,18 @@ def read_study(
     audit: Audit,
 ) -> Study:
     expression, obs = read_expression(matrix, audit)
-    wanted = [given.block, *(given.adjust or [])]
+    adjust = given.adjust or []
+    wanted = [
+        given.block,
+        *(name if name in own_columns else without_kind(name) for name in adjust),
+    ]
     source = obs if given.sample_sheet is None else given.sample_sheet
     finder = _Finder(expression, has_names(matrix), source, [labels, *wanted], audit)
-    label = finder.column(labels, str(getattr(labels, "name", None) or "labels"))
+    label = finder.column(labels, str(getattr(labels, "name", None) or "labels"), "labels")
+    arguments = ["block", *["adjust"] * len(adjust)]
     block, *covariates = (
-        None if name is None else finder.column(own_columns.get(name, name), str(name))
-        for name in wanted
+        None if name is None else finder.column(own_columns.get(name, name), str(name), argument)
+        for name, argument in zip(wanted, arguments, strict=True)
     )
     nuisance = [covariate for covariate in covariates if covariate]
     samples = np.array(expression.samples, object)
@@ -105,7 +116,10 @@ def read_study(
         changes = "".join(f" {line}." for line in audit.lines())
         raise InputError(f"A test takes at least 3 samples, and {used.sum()} are left.{changes}")
 
-    regressors = [regressors_of(covariate, used, audit) for covariate in nuisance]
+    regressors = [
+        regressors_of(covariate, kind_of(name), used, audit)
+        for covariate, name in zip(nuisance, adjust, strict=True)
+    ]
     design = Design(
         variable[used],
         pd.factorize(blocks[used])[0],
@@ -132,7 +146,7 @@ class _Finder:
                 )
             self.sheet = self._read(source, [name for name in wanted if isinstance(name, str)])
 
-    def column(self, wanted: Any, name: str) -> Column:
+    def column(self, wanted: Any, name: str, argument: str) -> Column:
         if isinstance(wanted, str):
             if self.sheet is None:
                 raise InputError(f"There is no sample sheet with a column {wanted!r}. Give one.")
@@ -152,10 +166,26 @@ class _Finder:
             raise InputError(
                 f"{name} has {len(values):,} values for {len(self.samples):,} samples.{hint}"
             )
+        if by_name and not match_samples(names, self.samples):
+            self._refuse_unmatched(wanted, names, argument)
         names = respelt(names, self.samples, self.audit) if by_name else self.samples
         frame = pd.DataFrame({"sample": names, "value": values.array})
         sheet = self._read(frame, [])
         return Column(name, sheet, "value", self.samples, categories_of(values))
+
+    def _refuse_unmatched(self, values: Any, names: list[str], argument: str) -> None:
+        if 2 * len(set(names) & set(self.genes)) > len(names) and not names[0].isdigit():
+            raise InputError(TRANSPOSED)
+        is_series = isinstance(values, pd.Series)
+        fix = (
+            "Index it by sample name with .set_index(...), or pass .to_numpy() if it is in the "
+            "order of the matrix's columns."
+        )
+        raise InputError(
+            f"{argument} is matched to the matrix by its {'index' if is_series else 'keys'}, and "
+            f"names none of the samples. It has {first_few(names) or 'no names'}; the matrix has "
+            f"{first_few(self.samples)}. {fix if is_series else 'Use the same names in both.'}"
+        )
 
     def _read(self, source: Any, columns: list[str]) -> SampleSheet:
         try:
@@ -163,9 +193,7 @@ class _Finder:
         except InputError as error:
             listed = read_sample_sheet(source, Audit(), (), columns).samples
             if 2 * len(set(listed) & set(self.genes)) > len(listed):
-                raise InputError(
-                    "The samples are the rows of the matrix. Transpose it to genes x samples."
-                ) from error
+                raise InputError(TRANSPOSED) from error
             raise
 
 
@@ -298,15 +326,18 @@ def _whole_pairs(
     return whole
 
 
-def regressors_of(covariate: Column, used: np.ndarray, audit: Audit) -> np.ndarray:
+def regressors_of(covariate: Column, kind: str, used: np.ndarray, audit: Audit) -> np.ndarray:
     """A covariate's numbers, or an indicator for each of its categories."""
-    topic = f"adjusted for {covariate.name}"
+    name = without_kind(covariate.name)
+    topic = f"adjusted for {name}"
     codes, categories = pd.factorize(covariate.text[used])
-    if (numbers := covariate.numbers) is not None:
-        few = len(categories) <= min(MOST_CODES, used.sum() / 2)
-        if not (few and (numbers[used] % 1 == 0).all()):
-            audit.understood[topic] = "as a number"
-            return numbers[used, np.newaxis]
+    numbers = (replace(covariate, categories=None) if kind == NUMBER else covariate).numbers
+    if numbers is None:
+        if kind == NUMBER:
+            raise InputError(f"{name} is to be a number, but holds text: {first_few(categories)}.")
+    elif kind == NUMBER or (kind != CATEGORY and not are_codes(name, numbers[used])):
+        audit.understood[topic] = "as a number"
+        return numbers[used, np.newaxis]
     audit.understood[topic] = f"as {len(categories)} categories"
     return (codes[:, np.newaxis] == np.arange(1, len(categories))).astype(float)
 

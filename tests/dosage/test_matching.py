@@ -127,3 +127,19 @@ def test_bad_input_is_explained(data, events, change, options, message):
 def test_a_result_without_genes_is_refused(data):
     with pytest.raises(ab.InputError, match="has no genes"):
         ab.dosage_test(ab.admire(data.segments, resamples=0), data.matrix)
+
+
+def test_whole_number_covariates_are_read_as_in_twilight(data, events):
+    ages = pd.Series([55 + 2 * (i % 7) for i in range(len(data.samples))], data.samples.index)
+    sheet = data.samples.assign(age=ages, x=ages)
+
+    def slopes(**options):
+        return list(ab.dosage_test(events, data.matrix, permutations=20, **options).genes["slope"])
+
+    expected = pytest.approx(sorted(slopes(adjust=ages + 0.5)))
+    for name in ("age", "x:number"):
+        assert sorted(slopes(sample_sheet=sheet, adjust=name)) == expected
+    with pytest.raises(ab.InputError, match="'x:number' or 'x:category'"):
+        slopes(sample_sheet=sheet, adjust="x")
+    with pytest.raises(ab.InputError, match=r"^adjust .*set_index"):
+        slopes(adjust=ages.reset_index(drop=True))

@@ -138,3 +138,73 @@ def test_a_few_genes_and_samples_are_enough(genes, data, run):
         result = run(data.matrix.iloc[:genes, 6:9])
     assert result.genes["q_value"].between(0, 1).all()
     assert all(result.plot(name).axes for name in result.plots)
+
+
+HTSEQ = [
+    "__no_feature",
+    "__ambiguous",
+    "__too_low_aQual",
+    "__not_aligned",
+    "__alignment_not_unique",
+]
+STAR = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"]
+
+
+@pytest.mark.parametrize("rows", [HTSEQ, STAR, ["X__no_feature", "no_feature", "n_unmapped"]])
+def test_summary_rows_are_neither_genes_nor_depth(rows, data, run, tmp_path):
+    counts = (2**data.matrix).round().astype(int)
+    unassigned = counts.sum() * np.repeat([1, 5], 8)
+    whole = pd.concat([pd.DataFrame([unassigned] * len(rows), rows), counts])
+    whole.to_csv(tmp_path / "counts.tsv", sep="\t")
+    symbols = [None] * len(rows) + list(counts.index)
+    annotated = whole.rename_axis("gene_id").reset_index()
+    annotated.insert(1, "gene_name", symbols)
+    expected = run(counts, transform="log-cpm").genes
+    for source in (whole, tmp_path / "counts.tsv", annotated):
+        result = run(source, transform="log-cpm")
+        assert result.genes.equals(expected)
+    changes = run(whole, transform="log-cpm").record["changes"]["summary_rows"]
+    assert (changes["count"], changes["examples"]) == (len(rows), rows)
+
+
+AGES = np.array([55, 57, 58, 60, 61, 63, 68, 55, 57, 58, 60, 61, 63, 68, 60, 61])
+
+
+@pytest.mark.parametrize("name", ["age", "AgeAtDiagnosis", "patient_age", "x:number"])
+def test_an_age_is_a_number_whatever_its_origin_and_dtype(name, run):
+    expected = scores(run(adjust=AGES + 0.5))
+    for ages in (AGES, AGES.astype(float), AGES - 55, AGES + 0.5):
+        assert_allclose(scores(run(adjust={name: ages})), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("x", [0, 1, 2, 3]),
+        ("x", [1.0, 2.0, 3.0, 4.0]),
+        ("Batch ID", [101, 205, 206, 340]),
+        ("age_group", [2, 3, 5, 9]),
+        ("x:category", [0.5, 1, 2, 7]),
+    ],
+)
+def test_codes_are_categories(name, codes, run):
+    assert_allclose(scores(run(adjust={name: codes * 4})), scores(run(adjust={"x": [*"abcd"] * 4})))
+
+
+def test_an_ambiguous_covariate_stops_the_run_until_its_kind_is_named(data, run):
+    sheet = data.samples.assign(x=AGES)
+    with pytest.raises(ab.InputError, match=r"x has 7 different whole.*'x:number' or 'x:category'"):
+        run(sample_sheet=sheet, adjust="x")
+    assert "x: as a number" in run(sample_sheet=sheet, adjust="x:number").summary()
+    assert "x: as 7 categories" in run(sample_sheet=sheet, adjust="x:category").summary()
+    with pytest.raises(ab.InputError, match="patient is to be a number, but holds text"):
+        run(adjust="patient:number")
+
+
+@pytest.mark.parametrize("argument", ["labels", "block", "adjust"])
+def test_a_series_of_a_filtered_table_is_refused_by_its_argument(argument, data, run):
+    matrix, rows = data.matrix.iloc[:, 2:], data.samples.reset_index().iloc[2:]
+    arguments = {"labels": rows["group"].to_numpy(), argument: rows["group"]}
+    with pytest.raises(ab.InputError, match=rf"^{argument} .*set_index.*to_numpy") as refusal:
+        run(matrix, **arguments)
+    assert "sheet" not in str(refusal.value)
