@@ -41,7 +41,10 @@ class PermutationOptions(RunOptions):
         str,
     )
     adjust: list[str] | None = option(
-        None, "Column of a covariate to take out, such as purity; may be repeated.", list
+        None,
+        "Column of a covariate to take out, such as purity; may be repeated. End it in :number or "
+        ":category where its values cannot tell.",
+        list,
     )
     transform: str | None = option(
         None,

@@ -288,7 +288,7 @@ simulateCohort <- function(
 #' @param block Column of blocks, such as patient or batch: permute within them,
 #'   and remove their means.
 #' @param adjust Column of a covariate to take out, such as purity; may be
-#'   repeated.
+#'   repeated. End it in :number or :category where its values cannot tell.
 #' @param transform For values that are not logarithms: log-cpm for counts, log2
 #'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
 #' @param minPresent Share of the samples in which a gene needs a value to be
@@ -361,7 +361,7 @@ twilightTest <- function(
 #' @param block Column of blocks, such as patient or batch: permute within them,
 #'   and remove their means.
 #' @param adjust Column of a covariate to take out, such as purity; may be
-#'   repeated.
+#'   repeated. End it in :number or :category where its values cannot tell.
 #' @param transform For values that are not logarithms: log-cpm for counts, log2
 #'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
 #' @param minPresent Share of the samples in which a gene needs a value to be
@@ -471,7 +471,7 @@ compareGistic <- function(
 #'   generator, so that set.seed() fixes the run.
 #' @param sampleSheet Table with a row for each sample.
 #' @param adjust Column of a covariate to take out, such as purity; may be
-#'   repeated.
+#'   repeated. End it in :number or :category where its values cannot tell.
 #' @param block Column of blocks, such as batch or subtype: permute within them,
 #'   and remove their means.
 #' @param score What is correlated with copy number: the normal scores of

@@ -34,7 +34,7 @@ generator, so that set.seed() fixes the run.}
 \item{sampleSheet}{Table with a row for each sample.}
 
 \item{adjust}{Column of a covariate to take out, such as purity; may be
-repeated.}
+repeated. End it in :number or :category where its values cannot tell.}
 
 \item{block}{Column of blocks, such as batch or subtype: permute within them,
 and remove their means.}

@@ -67,7 +67,7 @@ of both groups.}
 and remove their means.}
 
 \item{adjust}{Column of a covariate to take out, such as purity; may be
-repeated.}
+repeated. End it in :number or :category where its values cannot tell.}
 
 \item{transform}{For values that are not logarithms: log-cpm for counts, log2
 for log2(x + 1), or as-is. One of \code{"log-cpm"}, \code{"log2"}, \code{"as-is"}.}
