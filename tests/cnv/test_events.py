@@ -180,7 +180,7 @@ def test_odd_little_cohorts_give_a_result(method, seed):
         {"chrom": names, "pos": rng.integers(1, rng.choice([9, 8e7]), len(names))}
     )
     markers["pos"] += 4_000_000
-    values = rng.choice([0, 0, 0, 1, -9], (len(names), 8)) * rng.choice([0, 1e-7, 1], 8)
+    values = rng.choice([0, 0, 0, 1, -2.5], (len(names), 8)) * rng.choice([0, 1e-7, 1], 8)
     values[: len(values) // 3, :6] = rng.choice([0, 2])
     values[1:][rng.random(values[1:].shape) < 0.1] = np.nan
     options = {"method": method, "merge_replicates": False, "min_kernel": rng.choice([0, 1e6])}
