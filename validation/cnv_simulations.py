@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from admire_bridge.cnv.prepare import build_cohort
 from cnv_cohorts import cohort
 from cnv_figures import draw_figure_5, draw_figure_6, draw_figure_7
 from cnv_study import arguments, events_of, repeated, show
@@ -15,6 +14,7 @@ from admire_bridge.cnv.evidence import gather_evidence
 from admire_bridge.cnv.intervals import stretches
 from admire_bridge.cnv.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.prepare import build_cohort
 from admire_bridge.cnv.simulation import passengers, plant, with_noise
 
 METHODS = ["calibrated", "paper"]

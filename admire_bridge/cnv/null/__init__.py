@@ -2,7 +2,6 @@
 
 from typing import Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.intervals import Intervals
