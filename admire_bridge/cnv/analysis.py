@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.carriers import Carriers
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.detection import Detector
-from admire_bridge.cnv.error_control import control_fdr, q_values
+from admire_bridge.cnv.error_control import control_fdr
 from admire_bridge.cnv.event import Event
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.peaks import Peak, PeakFinder
+from admire_bridge.multiple_testing import q_values
 from admire_bridge.parallel import thread_map
 from admire_bridge.progress import tracked
 

@@ -36,12 +36,3 @@ def control_fdr(
             return events
         most = np.minimum(most, counts)
     return []
-
-
-def q_values(e_values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Benjamini-Hochberg, with the expected number of null events in place of m times p."""
-    order = np.argsort(e_values, kind="stable")
-    ratios = e_values[order] / np.arange(1, len(order) + 1)
-    q = np.empty(len(order))
-    q[order] = np.minimum.accumulate(ratios[::-1])[::-1]
-    return q

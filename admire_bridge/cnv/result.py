@@ -214,8 +214,7 @@ class CnvResult(DrawnResult):
 
     def _headline(self) -> str:
         options, events = self.record["options"], self.tables[EVENTS]
-        control = f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"
-        setting = f"at {control}, {options['method']} method"
+        setting = f"at {error_rate(self)}, {options['method']} method"
         if events.empty:
             return f"No recurrent event {setting}"
         gains, focal = (events["direction"] == "gain").sum(), (events["extent"] == "focal").sum()
@@ -259,3 +258,8 @@ class CnvResult(DrawnResult):
     @cached_property
     def _arms(self) -> pd.DataFrame:
         return arm_significance(self._arm_ranges, self._arm_values, self.cohort, self.tables[GENES])
+
+
+def error_rate(result: CnvResult) -> str:
+    options = result.record["options"]
+    return f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from admire_bridge import multiple_testing
 from admire_bridge.expression.exclusion import choose_penalty, exclude
 from admire_bridge.expression.seeds import Stream, generator
 from admire_bridge.expression.spline import smoothing_spline
@@ -47,10 +48,7 @@ class Intervals:
 
 def q_values(p: np.ndarray, pi0: float) -> np.ndarray:
     """Storey and Tibshirani (2003); with pi0 = 1, Benjamini and Hochberg."""
-    order = np.argsort(p)[::-1]
-    q = np.empty(len(p))
-    q[order] = np.minimum.accumulate(pi0 * p[order] * len(p) / np.arange(len(p), 0, -1))
-    return q
+    return multiple_testing.q_values(pi0 * p * len(p))
 
 
 def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper) -> Mixture:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.result import CnvResult
+from admire_bridge.cnv.result import error_rate
 from admire_bridge.report import cnv_style, style
 from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
@@ -79,11 +79,6 @@ def heatmap_figure(tracks: Tracks) -> Figure:
     cnv_style.heading(figure, 0.17, title, fontsize=style.TEXT_SIZE)
     cnv_style.colour_key(figure, 0.1)
     return figure
-
-
-def error_rate(result: CnvResult) -> str:
-    options = result.record["options"]
-    return f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"
 
 
 def _headline(tracks: Tracks) -> str:

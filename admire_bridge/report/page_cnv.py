@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from admire_bridge.cnv.result import CnvResult
+from admire_bridge.cnv.result import CnvResult, error_rate
 from admire_bridge.report.cnv import Pictures
-from admire_bridge.report.cnv_genome import error_rate
 from admire_bridge.report.page_loci import packed_loci
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
 

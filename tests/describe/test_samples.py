@@ -12,8 +12,8 @@ import admire_bridge as ab
 from admire_bridge.cnv.describe.arms import excess_of_changes
 from admire_bridge.cnv.describe.genes import gene_calls
 from admire_bridge.cnv.describe.regions import cohort_profile, sample_means
-from admire_bridge.cnv.error_control import q_values
 from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.multiple_testing import q_values
 
 
 def test_calls_agree_with_the_events(result, event_at):

@@ -12,11 +12,11 @@ from admire_bridge.cnv.carriers import CARRIER_LOG2
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.reference import chromosome_numbers
 from admire_bridge.cnv.describe.regions import DECIMALS, loci_of, markers_within, patient_means
-from admire_bridge.cnv.error_control import q_values
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.genome.arrays import weighted_medians
 from admire_bridge.genome.names import bare_name
+from admire_bridge.multiple_testing import q_values
 
 # An arm is judged if it has this many markers, and they span this share of it.
 FEWEST_MARKERS = 5

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.carriers import CARRIER_LOG2
 from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.error_control import q_values
 from admire_bridge.errors import AdmireWarning, InputError, first_few
 from admire_bridge.genome.names import natural_key
+from admire_bridge.multiple_testing import q_values
 
 MOST_GROUPS = 100
 COLUMNS = {
