@@ -131,7 +131,7 @@ def test_what_is_skipped_is_counted(saved):
         (CLEAN.replace("S2", "007"), "a name of its own"),
         ("gene\ta\nx\t1,234\ny\t2,345\n", "decimal or a thousands mark"),
         ("a\tb\n1.5\t2.5\n0.5\t1.5\n", "Add a column of names"),
-        (gzip.compress(CLEAN.encode())[:-12], "Cannot read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "Cannot read"),
         (b"PK\x03\x04 not a workbook", "not a workbook"),
         (CLEAN.replace("A1", "A\0"), "NUL"),
     ],
