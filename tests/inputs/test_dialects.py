@@ -282,7 +282,7 @@ def test_a_folder_gives_one_file_for_each_sample_and_counts_the_rest(tmp_path, s
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"chromosome\tstart\n1\t5\n", gzip.compress(b"x" * 99)[:-9]]
+    "content", [b"", b"chromosome\tstart\n1\t5\n", gzip.compress(b"x" * 99, mtime=0)[:-9]]
 )
 def test_a_damaged_sample_in_a_folder_is_an_error(tmp_path, segments, content):
     (write_as("cnvkit", segments, tmp_path) / "broken.cns").write_bytes(content)
