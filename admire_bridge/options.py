@@ -21,7 +21,8 @@ class Spec:
     """What an option takes.
 
     `kind` is bool, int, float or str; `list` for several names; or `Path` for data, which is a
-    file in the shell and a file or an object in Python and R.
+    file in the shell and a file or an object in Python and R. A `private` option tells of the
+    user's machines, not of the analysis: it is passed on as it is, and kept out of the result.
     """
 
     default: Any
@@ -29,10 +30,11 @@ class Spec:
     kind: type
     choices: tuple[str, ...] = ()
     within: tuple[float, float] = (-math.inf, math.inf)
+    private: bool = False
 
     def checked(self, name: str, value: Any) -> Any:
         """The value as a plain Python one, or an error that says what the option takes."""
-        if self.kind is Path or (value is None and self.default is None):
+        if self.kind is Path or self.private or (value is None and self.default is None):
             return value
         if self.kind is list:
             return [value] if isinstance(value, str) else list(value)
@@ -89,7 +91,8 @@ class Options:
             if spec.kind is Path and value is not None:
                 is_file = isinstance(value, str | os.PathLike)
                 value = Path(value).name if is_file else f"<{type(value).__name__}>"
-            record[name] = value
+            if not spec.private:
+                record[name] = value
         return record
 
 
@@ -102,6 +105,17 @@ class RunOptions(Options):
         within=(1, 1024),
     )
     seed: int = option(1, "Seed of every random choice.", within=(0, 2**32 - 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysisOptions(RunOptions):
+    scheduler: Any = option(
+        None,
+        "Run on a Dask cluster: its scheduler's address, such as tcp://host:8786, or its scheduler "
+        "file. The result is the same.",
+        str,
+        private=True,
+    )
 
 
 def takes(options: type[Options]) -> Callable[[Function], Function]:

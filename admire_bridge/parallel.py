@@ -1,13 +1,41 @@
-"""The one place where work is spread over threads."""
+"""The one place where work is spread: over threads, or over the workers of a cluster."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from importlib.util import find_spec
+from threading import Lock
 from typing import Any
 
-# Like the built-in map: results come in the order of the tasks, whatever the number of threads.
+from threadpoolctl import threadpool_limits
+
+from admire_bridge.errors import InputError
+from admire_bridge.options import AnalysisOptions
+
+# Like the built-in map: results come in the order of the tasks, whatever the number of workers.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+@contextmanager
+def workers(options: AnalysisOptions) -> Iterator[Mapper]:
+    """A map over threads, or over the cluster of `options.scheduler`.
+
+    The function, the tasks and the results must pickle, and the function must change nothing that
+    it or its task refers to, its own caches aside. Nor may an array change once a task has seen
+    it. What a result takes over from the function or its task is then that very object, as with
+    threads.
+    """
+    if options.scheduler is None:
+        spread = thread_map(options.threads)
+    elif find_spec("distributed"):
+        from admire_bridge.cluster.mapper import cluster_map
+
+        spread = cluster_map(options.scheduler)
+    else:
+        raise InputError("A scheduler needs Dask. Install admire-bridge with its extra [dask].")
+    with one_blas_thread, spread as mapper:
+        yield mapper
 
 
 def available_cores() -> int:
@@ -19,13 +47,37 @@ def available_cores() -> int:
 
 @contextmanager
 def thread_map(threads: int | None) -> Iterator[Mapper]:
-    """A map over a pool that ends with the run, so that R can fork between runs."""
-    workers = threads or available_cores()
-    if workers == 1:
+    """For work that must stay in this process. The pool ends with it, so that R can fork."""
+    threads = threads or available_cores()
+    if threads == 1:
         yield map
         return
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(threads)
     try:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class ProcessSetting:
+    """A context that changes the whole process: the first thread in enters, the last out leaves."""
+
+    def __init__(self, context: Callable[[], AbstractContextManager]) -> None:
+        self._context, self._entered = context, ExitStack()
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._entered.enter_context(self._context())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._entered.close()
+
+
+# BLAS's own threads would change the last bits, and fight with ours.
+one_blas_thread = ProcessSetting(lambda: threadpool_limits(1, "blas"))

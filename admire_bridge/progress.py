@@ -1,5 +1,6 @@
 """Progress of long steps: a bar on a terminal, or whatever the caller listens with."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
@@ -23,3 +24,8 @@ def tracked(items: Iterable[Item], step: str, total: int) -> Iterator[Item]:
     for done, item in enumerate(items, 1):
         report(step, done, total)
         yield item
+
+
+def note(line: str) -> None:
+    """Say why nothing seems to happen."""
+    print(line, file=sys.stderr, flush=True)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from admire_bridge.cnv.annotation_options import AnnotationOptions
 from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.errors import InputError
-from admire_bridge.options import RunOptions, option
+from admire_bridge.options import AnalysisOptions, RunOptions, option
 
 CALIBRATED_CAP = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class CnvOptions(RunOptions, AnnotationOptions, InputOptions):
+class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
     method: str = option(
         "calibrated",
         "calibrated holds its error rate on real cohorts; paper is the published Gaussian "

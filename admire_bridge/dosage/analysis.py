@@ -1,18 +1,17 @@
 """The dosage test on arrays: does each gene's expression rise with its own copy number?"""
 
 from dataclasses import dataclass, replace
-from itertools import chain
-from threading import Lock
+from functools import partial
+from typing import Self
 
 import numpy as np
 
 from admire_bridge.dosage.options import DosageOptions
-from admire_bridge.dosage.scores import DosageScorer, Strip, dosage_scorer, normal_scores, ranks
+from admire_bridge.dosage.scores import DosageScorer, dosage_scorer, normal_scores, ranks
 from admire_bridge.expression import fdr
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.permutations import Shuffler, unique_permutations
 from admire_bridge.expression.pooled import TIE, pool
-from admire_bridge.expression.scores import Scorer
 from admire_bridge.expression.tables import in_rows
 from admire_bridge.parallel import Mapper
 
@@ -40,24 +39,22 @@ def analyse(
     """Both arrays are genes x patients, with NaN in the same places."""
     slopes, correlations = np.full((2, len(copies)), np.nan)
     points = np.empty((2, *copies.shape), np.float32)
-
-    def prepare(start: int) -> list[Strip]:
-        rows = slice(start, start + STRIP_GENES)
-        scorer, slopes[rows], correlations[rows], points[:, rows] = _fit_genes(
-            copies[rows], expression[rows], design, given.score
-        )
-        return [replace(strip, genes=start + strip.genes) for strip in scorer.strips]
-
-    strips = chain.from_iterable(mapper(prepare, range(0, len(copies), STRIP_GENES)))
-    scorer = DosageScorer(_design_for(given.score, design), list(strips))
+    groups = [slice(start, start + STRIP_GENES) for start in range(0, len(copies), STRIP_GENES)]
+    tasks = [(copies[rows], expression[rows]) for rows in groups]
+    fits, strips = mapper(partial(_fit_genes, design, given.score), tasks), []
+    for rows, fit in zip(groups, fits, strict=True):
+        part, slopes[rows], correlations[rows], points[:, rows] = fit
+        strips += [replace(strip, genes=rows.start + strip.genes) for strip in part.strips]
+    scorer = DosageScorer(_design_for(given.score, design), strips)
     scores = p = q = np.empty(0)
     count, pi0, caution = 0, 1.0, None
     if len(scorer.genes):
         scores = scorer.observed()
         permutations = unique_permutations(Shuffler(design), given.permutations, given.seed)
-        count, tally = len(permutations), _Tally(scorer, scores)
-        pooled = pool(tally, permutations, scores, mapper, two_sided=False).p_values
-        p = np.maximum(pooled, tally.own_p_values)
+        count, tally_of = len(permutations), partial(_Tally.of, scores - TIE * (np.abs(scores) + 1))
+        pooled = pool(scorer, permutations, scores, mapper, two_sided=False, tally_of=tally_of)
+        tally = pooled.tally
+        p = np.maximum(pooled.p_values, tally.own_p_values)
         pi0, caution = _pi0(p, tally.pi0_margin, given.seed, mapper)
         # pi0 is low in just those null runs that are near a call: it may not make the first call.
         q = np.maximum(fdr.q_values(p, pi0), fdr.q_values(p, 1).min())
@@ -73,9 +70,10 @@ def _design_for(score: str, design: Design) -> Design:
 
 
 def _fit_genes(
-    copies: np.ndarray, expression: np.ndarray, design: Design, score: str
+    design: Design, score: str, genes: tuple[np.ndarray, np.ndarray]
 ) -> tuple[DosageScorer, np.ndarray, np.ndarray, np.ndarray]:
     """Some genes' scorer, slopes, correlations and adjusted values."""
+    copies, expression = genes
     scorer = linear = dosage_scorer(copies, expression, design)
     adjusted = linear.residuals(copies.shape)
     values = np.where(np.isnan(adjusted), np.nan, [copies, expression])
@@ -95,21 +93,21 @@ def _fit_genes(
     )
 
 
+@dataclass
 class _Tally:
-    """A scorer that notes, as the scores pass on to the pool, what the pool cannot tell."""
+    """What the pool cannot tell of the permuted scores."""
 
-    def __init__(self, scorer: Scorer, observed: np.ndarray) -> None:
-        self._scorer, self._lock = scorer, Lock()
-        self._cuts = observed - TIE * (np.abs(observed) + 1)
-        self._reached = np.zeros(len(observed), np.int64)  # for each gene
-        self._falling: list[int] = []  # for each order, the genes without a positive score
+    reached: np.ndarray  # for each gene, the orders that reach its observed score
+    falling: list[int]  # for each order, the genes without a positive score
 
-    def __call__(self, orders: np.ndarray) -> np.ndarray:
-        scores = self._scorer(orders)
-        with self._lock:
-            self._reached += (scores >= self._cuts).sum(axis=0)
-            self._falling += list((scores <= 0).sum(axis=1))
-        return scores
+    @classmethod
+    def of(cls, cuts: np.ndarray, scores: np.ndarray) -> Self:
+        return cls((scores >= cuts).sum(axis=0), (scores <= 0).sum(axis=1).tolist())
+
+    def __iadd__(self, other: Self) -> Self:
+        self.reached += other.reached
+        self.falling += other.falling
+        return self
 
     @property
     def own_p_values(self) -> np.ndarray:
@@ -117,12 +115,12 @@ class _Tally:
 
         A gene that is amplified in one tumour and expressed in one has a longer tail than the pool.
         """
-        return np.where(self._reached > 1, self._reached / len(self._falling), 0)
+        return np.where(self.reached > 1, self.reached / len(self.falling), 0)
 
     @property
     def pi0_margin(self) -> float:
         """How far too low pi0 can come out, because correlated genes rise together by chance."""
-        few, usual = np.quantile(self._falling, [MARGIN_TAIL, 0.5])
+        few, usual = np.quantile(self.falling, [MARGIN_TAIL, 0.5])
         return float(1 - few / max(usual, 1))
 
 

@@ -23,12 +23,12 @@ from admire_bridge.dosage.result import (
     DosageResult,
 )
 from admire_bridge.errors import InputError
-from admire_bridge.expression.api import workers
 from admire_bridge.io.expression_study import split_own_columns
 from admire_bridge.io.folder import RECORD
 from admire_bridge.io.load import load
 from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
+from admire_bridge.parallel import workers
 
 
 @takes(DosageOptions)

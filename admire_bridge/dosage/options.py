@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from admire_bridge.expression.options import PermutationOptions
-from admire_bridge.options import Options, RunOptions, option
+from admire_bridge.options import AnalysisOptions, Options, option
 
 
 def _as_in_twilight(name: str) -> Any:
@@ -15,7 +15,7 @@ def _as_in_twilight(name: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class DosageOptions(RunOptions):
+class DosageOptions(AnalysisOptions):
     sample_sheet: Any = _as_in_twilight("sample_sheet")
     adjust: list[str] | None = _as_in_twilight("adjust")
     block: str | None = option(

@@ -1,15 +1,12 @@
 """The public functions of differential expression: read, compute, and tabulate."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import AdmireWarning, InputError
@@ -37,7 +34,7 @@ from admire_bridge.expression.survey import survey
 from admire_bridge.io.expression_lists import read_p_values, read_permutations
 from admire_bridge.io.expression_study import read_study, split_own_columns
 from admire_bridge.options import RunOptions, takes
-from admire_bridge.parallel import Mapper, thread_map
+from admire_bridge.parallel import Mapper, workers
 
 MOST_FILTERED = 20_000
 
@@ -119,13 +116,6 @@ def sep(p: Any, **options: Any) -> TwilightResult:
     with workers(given) as mapper:
         record["sep"], sep_parts = _sep(genes, given, mapper)
     return TwilightResult(record, parts | sep_parts)
-
-
-@contextmanager
-def workers(given: RunOptions) -> Iterator[Mapper]:
-    """BLAS stays on one thread: its own would change the last bits, and fight with ours."""
-    with threadpool_limits(1, "blas"), thread_map(given.threads) as mapper:
-        yield mapper
 
 
 def _refuse_conflicts(given: TwilightOptions) -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from admire_bridge.options import Options, RunOptions, option
+from admire_bridge.options import AnalysisOptions, Options, option
 
 MOST_PERMUTATIONS = 10_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class PermutationOptions(RunOptions):
+class PermutationOptions(AnalysisOptions):
     """The test, and how its permutations are found."""
 
     sample_sheet: Any = option(None, "Table with a row for each sample.", Path)
@@ -69,7 +69,7 @@ class PermutationOptions(RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SepOptions(RunOptions):
+class SepOptions(AnalysisOptions):
     penalty: float | None = option(
         None, "SEP's penalty lambda; by default chosen from the data.", float, within=(0, 1)
     )

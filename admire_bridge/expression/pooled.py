@@ -3,9 +3,10 @@
 The pool is never stored: each batch of scores is counted against the sorted observed scores.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -90,6 +91,7 @@ def _tally(
 class Pooled:
     p_values: np.ndarray
     order_means: np.ndarray  # the mean over the permutations of the lowest score, the next, ...
+    tally: Any  # the sum over the batches of what `tally_of` made of their scores
 
 
 def pool(
@@ -98,27 +100,36 @@ def pool(
     observed: np.ndarray,
     mapper: Mapper,
     two_sided: bool = True,
+    tally_of: Callable[[np.ndarray], Any] = len,
 ) -> Pooled:
     """Equation 6.2; or Equation 6.4, if `observed` holds the scores of another permutation."""
     counter = TailCounter(np.abs(observed) if two_sided else observed)
     numbers = batch_numbers(permutations)
-    counts, sums = np.zeros(len(observed), np.int64), np.zeros(len(observed))
-    batches = mapper(partial(_pool_batch, scorer, permutations, counter, two_sided), numbers)
-    for batch_counts, batch_sums in tracked(batches, "Permutations", len(numbers)):
+    task = partial(_pool_batch, scorer, permutations, counter, two_sided, tally_of)
+    batches = tracked(mapper(task, numbers), "Permutations", len(numbers))
+    counts, sums, tally = next(batches)
+    for batch_counts, batch_sums, batch_tally in batches:
         counts += batch_counts
         sums += batch_sums
+        tally += batch_tally
     # Each score is in the pool itself, even if rounding hid that for a nearly perfect fit.
     p_values = np.maximum(counts, 1) / (len(observed) * len(permutations))
-    return Pooled(p_values, sums / len(permutations))
+    return Pooled(p_values, sums / len(permutations), tally)
 
 
 def _pool_batch(
-    scorer: Scorer, permutations: Permutations, counter: TailCounter, two_sided: bool, number: int
-) -> tuple[np.ndarray, np.ndarray]:
+    scorer: Scorer,
+    permutations: Permutations,
+    counter: TailCounter,
+    two_sided: bool,
+    tally_of: Callable[[np.ndarray], Any],
+    number: int,
+) -> tuple[np.ndarray, np.ndarray, Any]:
     scores = scorer(permutations.batch(number))
+    tally = tally_of(scores)
     scores.sort(axis=1)
     sums = scores.sum(axis=0)
-    return counter(np.abs(scores, out=scores) if two_sided else scores), sums
+    return counter(np.abs(scores, out=scores) if two_sided else scores), sums, tally
 
 
 def expected_scores(observed: np.ndarray, order_means: np.ndarray) -> np.ndarray:

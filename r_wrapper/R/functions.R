@@ -49,9 +49,12 @@
 #'   groups.
 #' @param subset COLUMN=VALUE: analyse only these samples of the sample sheet.
 #'   Can be repeated.
+#' @param by Column of the sample sheet: analyse each of its cohorts on its own.
 #' @param threads Threads to use; by default every core. The result is the same.
 #' @param seed Seed of every random choice. By default it is drawn from R's
 #'   generator, so that set.seed() fixes the run.
+#' @param scheduler Run on a Dask cluster: its scheduler's address, such as
+#'   tcp://host:8786, or its scheduler file. The result is the same.
 #' @param method calibrated holds its error rate on real cohorts; paper is the
 #'   published Gaussian procedure, which does not. One of `"calibrated"`,
 #'   `"paper"`.
@@ -104,8 +107,10 @@ admire <- function(
     normals = NULL,
     group = NULL,
     subset = NULL,
+    by = NULL,
     threads = NULL,
     seed = NULL,
+    scheduler = NULL,
     method = "calibrated",
     fdr = 0.25,
     fwer = NULL,
@@ -275,6 +280,8 @@ simulateCohort <- function(
 #' @param threads Threads to use; by default every core. The result is the same.
 #' @param seed Seed of every random choice. By default it is drawn from R's
 #'   generator, so that set.seed() fixes the run.
+#' @param scheduler Run on a Dask cluster: its scheduler's address, such as
+#'   tcp://host:8786, or its scheduler file. The result is the same.
 #' @param sampleSheet Table with a row for each sample.
 #' @param baseline The group to compare against; by default the first in order.
 #' @param case The group to compare with the baseline. Positive scores are
@@ -318,6 +325,7 @@ twilightTest <- function(
     labels,
     threads = NULL,
     seed = NULL,
+    scheduler = NULL,
     sampleSheet = NULL,
     baseline = NULL,
     case = NULL,
@@ -348,6 +356,8 @@ twilightTest <- function(
 #' @param threads Threads to use; by default every core. The result is the same.
 #' @param seed Seed of every random choice. By default it is drawn from R's
 #'   generator, so that set.seed() fixes the run.
+#' @param scheduler Run on a Dask cluster: its scheduler's address, such as
+#'   tcp://host:8786, or its scheduler file. The result is the same.
 #' @param sampleSheet Table with a row for each sample.
 #' @param baseline The group to compare against; by default the first in order.
 #' @param case The group to compare with the baseline. Positive scores are
@@ -378,6 +388,7 @@ filterPermutations <- function(
     labels,
     threads = NULL,
     seed = NULL,
+    scheduler = NULL,
     sampleSheet = NULL,
     baseline = NULL,
     case = NULL,
@@ -400,6 +411,8 @@ filterPermutations <- function(
 #' @param threads Threads to use; by default every core. The result is the same.
 #' @param seed Seed of every random choice. By default it is drawn from R's
 #'   generator, so that set.seed() fixes the run.
+#' @param scheduler Run on a Dask cluster: its scheduler's address, such as
+#'   tcp://host:8786, or its scheduler file. The result is the same.
 #' @param penalty SEP's penalty lambda; by default chosen from the data.
 #' @param bootstrap Bootstrap samples for intervals of pi0 and the local FDR.
 #' @param confidence Level of the bootstrap intervals.
@@ -408,6 +421,7 @@ sepEstimate <- function(
     x,
     threads = NULL,
     seed = NULL,
+    scheduler = NULL,
     penalty = NULL,
     bootstrap = 0,
     confidence = 0.95
@@ -469,6 +483,8 @@ compareGistic <- function(
 #' @param threads Threads to use; by default every core. The result is the same.
 #' @param seed Seed of every random choice. By default it is drawn from R's
 #'   generator, so that set.seed() fixes the run.
+#' @param scheduler Run on a Dask cluster: its scheduler's address, such as
+#'   tcp://host:8786, or its scheduler file. The result is the same.
 #' @param sampleSheet Table with a row for each sample.
 #' @param adjust Column of a covariate to take out, such as purity; may be
 #'   repeated. End it in :number or :category where its values cannot tell.
@@ -492,6 +508,7 @@ dosageTest <- function(
     matrix,
     threads = NULL,
     seed = NULL,
+    scheduler = NULL,
     sampleSheet = NULL,
     adjust = NULL,
     block = NULL,

@@ -32,8 +32,10 @@ admire(
   normals = NULL,
   group = NULL,
   subset = NULL,
+  by = NULL,
   threads = NULL,
   seed = NULL,
+  scheduler = NULL,
   method = "calibrated",
   fdr = 0.25,
   fwer = NULL,
@@ -139,10 +141,15 @@ groups.}
 \item{subset}{COLUMN=VALUE: analyse only these samples of the sample sheet.
 Can be repeated.}
 
+\item{by}{Column of the sample sheet: analyse each of its cohorts on its own.}
+
 \item{threads}{Threads to use; by default every core. The result is the same.}
 
 \item{seed}{Seed of every random choice. By default it is drawn from R's
 generator, so that set.seed() fixes the run.}
+
+\item{scheduler}{Run on a Dask cluster: its scheduler's address, such as
+tcp://host:8786, or its scheduler file. The result is the same.}
 
 \item{method}{calibrated holds its error rate on real cohorts; paper is the
 published Gaussian procedure, which does not. One of \code{"calibrated"},

@@ -9,6 +9,7 @@ dosageTest(
   matrix,
   threads = NULL,
   seed = NULL,
+  scheduler = NULL,
   sampleSheet = NULL,
   adjust = NULL,
   block = NULL,
@@ -30,6 +31,9 @@ samples. \code{adjust} and \code{block} may name columns of its \code{colData}.}
 
 \item{seed}{Seed of every random choice. By default it is drawn from R's
 generator, so that set.seed() fixes the run.}
+
+\item{scheduler}{Run on a Dask cluster: its scheduler's address, such as
+tcp://host:8786, or its scheduler file. The result is the same.}
 
 \item{sampleSheet}{Table with a row for each sample.}
 

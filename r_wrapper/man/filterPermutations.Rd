@@ -9,6 +9,7 @@ filterPermutations(
   labels,
   threads = NULL,
   seed = NULL,
+  scheduler = NULL,
   sampleSheet = NULL,
   baseline = NULL,
   case = NULL,
@@ -38,6 +39,9 @@ the same forms, and \code{adjust} also a \code{data.frame}.}
 
 \item{seed}{Seed of every random choice. By default it is drawn from R's
 generator, so that set.seed() fixes the run.}
+
+\item{scheduler}{Run on a Dask cluster: its scheduler's address, such as
+tcp://host:8786, or its scheduler file. The result is the same.}
 
 \item{sampleSheet}{Table with a row for each sample.}
 

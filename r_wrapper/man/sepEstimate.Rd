@@ -8,6 +8,7 @@ sepEstimate(
   x,
   threads = NULL,
   seed = NULL,
+  scheduler = NULL,
   penalty = NULL,
   bootstrap = 0,
   confidence = 0.95
@@ -21,6 +22,9 @@ edgeR or DESeq2 give; or a result of \code{\link[=twilightTest]{twilightTest()}}
 
 \item{seed}{Seed of every random choice. By default it is drawn from R's
 generator, so that set.seed() fixes the run.}
+
+\item{scheduler}{Run on a Dask cluster: its scheduler's address, such as
+tcp://host:8786, or its scheduler file. The result is the same.}
 
 \item{penalty}{SEP's penalty lambda; by default chosen from the data.}
 

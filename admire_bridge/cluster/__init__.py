@@ -1,0 +1,1 @@
+"""Tasks on a dask.distributed cluster. `parallel.workers` is the way in."""

@@ -1,0 +1,122 @@
+"""Reaching a cluster, and waiting for it, with a clear message for each way in which it fails."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, Future, KilledWorker
+
+from admire_bridge import __version__
+from admire_bridge.errors import InputError
+from admire_bridge.progress import note
+
+CONNECT_SECONDS = 5
+POLL_SECONDS = 5.0
+SECONDS_WITHOUT_WORKERS = 600.0
+_WHAT_TO_GIVE = "Give the address of a running scheduler, such as tcp://host:8786, or its file."
+
+
+@contextmanager
+def connected(scheduler: Any) -> Iterator[Client]:
+    """A client of our own, which is closed afterwards, or the caller's, which is not."""
+    if isinstance(scheduler, Client):
+        if scheduler.status != "running" or scheduler.asynchronous:
+            raise InputError("The Dask client given as scheduler must be open, and synchronous.")
+        yield scheduler
+        return
+    address = _address(scheduler)
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). {_WHAT_TO_GIVE}"
+        ) from error
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+def _address(scheduler: Any) -> str:
+    if not isinstance(scheduler, str | os.PathLike):
+        raise InputError(
+            "scheduler must be an address, a scheduler file or a distributed.Client, not a "
+            f"{type(scheduler).__name__}."
+        )
+    if re.search(r"://|:\d+$", str(scheduler)):
+        return str(scheduler)
+    try:  # Dask itself would wait for ever for a missing file
+        return json.loads(Path(scheduler).read_bytes())["address"] + ""
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        why = error.strerror if isinstance(error, OSError) else "it holds no address"
+        raise InputError(
+            f"'{scheduler}' is not a scheduler file: {why}. {_WHAT_TO_GIVE}"
+        ) from error
+
+
+def entry_point() -> Callable[..., bytes | str]:
+    """`worker.run`, or the version of a worker that is unfit for it.
+
+    A local function travels by value, so that it also runs where this package is missing. Each task
+    checks, since workers come and go.
+    """
+    wanted = __version__
+
+    def run(*arguments: Any) -> bytes | str:
+        try:
+            if (version := import_module("admire_bridge").__version__) != wanted:
+                return f"version {version}"
+            worker = import_module("admire_bridge.cluster.worker")
+        except ImportError as error:
+            return f"none that can be imported ({error})"
+        return worker.run(*arguments)
+
+    return run
+
+
+def result_of(future: Future) -> bytes:
+    """Wait for a task of the `entry_point`, for as long as there are workers to do it."""
+    try:
+        _wait(future)
+        result = future.result()
+    except KilledWorker as error:
+        raise InputError(
+            f"One task ended {error.allowed_failures + 1} workers in a row. Most often they run "
+            "out of memory: give each more, or fewer threads. Their logs tell the cause."
+        ) from error
+    except CancelledError as error:
+        raise InputError(
+            "The cluster dropped the work: its scheduler was stopped, restarted or cut off. Run "
+            "again when it is back."
+        ) from error
+    if isinstance(result, str):
+        raise InputError(
+            f"Every worker needs admire-bridge {__version__}, but one has {result}. Install the "
+            "same version everywhere, and restart the workers."
+        )
+    return result
+
+
+def _wait(future: Future) -> None:
+    last_seen, noted = time.monotonic(), False
+    while not future.done():
+        try:
+            future.exception(POLL_SECONDS)
+        except TimeoutError:
+            if future.client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+                raise InputError(
+                    f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS / 60:g} minutes. "
+                    "Start some with `dask worker`, and run again once they have arrived."
+                ) from None
+            elif not noted:
+                note("The cluster has no workers; waiting for one.")
+                noted = True
