@@ -27,5 +27,5 @@ def tracked(items: Iterable[Item], step: str, total: int) -> Iterator[Item]:
 
 
 def note(line: str) -> None:
-    """Say why nothing seems to happen."""
-    print(line, file=sys.stderr, flush=True)
+    """Say why nothing seems to happen, from any thread. Under R, `sys.stderr` would call R."""
+    print(line, file=sys.__stderr__, flush=True)
