@@ -1,0 +1,107 @@
+"""Start a process, and measure its time and memory. The memory is read from Linux's /proc."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1]
+# A script prints the first when its cold work is done, and waits for its input to be closed.
+# It prints the second, with seconds on the clock and of CPU, after its warm call.
+COLD_DONE, WARM_DONE = "@cold", "@warm"
+SAMPLING_SECONDS = 0.02
+
+
+class Failure(Exception):
+    """A process failed. The text is what it wrote to stderr."""
+
+
+@dataclass
+class Measurement:
+    """Seconds, and megabytes of 10^6 bytes. The memory is that of the cold work."""
+
+    cold: float = 0
+    warm: float | None = None
+    warm_cpu: float | None = None
+    peak: float = 0
+    unmapped_peak: float = 0
+    stderr: str = ""
+
+
+def measure(command: Sequence[str], variables: Mapping[str, str]) -> Measurement:
+    found, cold_done = Measurement(), threading.Event()
+
+    def sample_unmapped_memory() -> None:
+        while not cold_done.wait(SAMPLING_SECONDS):
+            found.unmapped_peak = max(found.unmapped_peak, _megabytes(child.pid, "RssAnon"))
+
+    def end_cold() -> None:
+        found.cold = time.perf_counter() - start
+        cold_done.set()
+        sampler.join()
+
+    with tempfile.TemporaryFile("w+") as stderr:
+        start, pipe = time.perf_counter(), subprocess.PIPE
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=stderr, env=environment(variables), text=True
+        ) as child:
+            assert child.stdin and child.stdout
+            sampler = threading.Thread(target=sample_unmapped_memory, daemon=True)
+            sampler.start()
+            for line in child.stdout:
+                if line.startswith(COLD_DONE):
+                    end_cold()
+                    found.peak = _megabytes(child.pid, "VmHWM")
+                    child.stdin.close()
+                elif line.startswith(WARM_DONE):
+                    found.warm, found.warm_cpu = map(float, line.split()[1:])
+            # Left as a zombie for now, so that the sampler still finds it in /proc.
+            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+            if not cold_done.is_set():
+                end_cold()
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+        stderr.seek(0)
+        found.stderr = stderr.read()
+    if child.returncode:
+        raise Failure(f"{found.stderr}Exit status {child.returncode}")
+    found.peak = found.peak or usage.ru_maxrss * 1024 / 1e6
+    return found
+
+
+def output_of(command: Sequence[str], variables: Mapping[str, str]) -> str:
+    done = subprocess.run(command, env=environment(variables), capture_output=True, text=True)
+    if done.returncode:
+        raise Failure(done.stderr)
+    return done.stdout
+
+
+def in_own_process(module: str, function: str, *arguments: Any, **keywords: Any) -> Any:
+    """Call a function of this package elsewhere. Arguments and answer go as JSON, paths as text."""
+    script = (
+        f"import json, sys; from benchmarks.{module} import {function} as function\n"
+        "arguments, keywords = json.loads(sys.argv[1])\n"
+        "print(json.dumps(function(*arguments, **keywords)))"
+    )
+    request = json.dumps([arguments, keywords], default=str)
+    return json.loads(output_of([sys.executable, "-c", script, request], {}))
+
+
+def environment(variables: Mapping[str, str]) -> dict[str, str]:
+    # rpy2 leaves this behind, and reticulate would take it for the Python to use.
+    inherited = {k: v for k, v in os.environ.items() if k != "PYTHON_SESSION_INITIALIZED"}
+    return inherited | {"PYTHONPATH": str(ROOT), "RETICULATE_PYTHON": sys.executable, **variables}
+
+
+def _megabytes(pid: int, field: str) -> float:
+    """0 once the process has ended."""
+    line = re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(line[1]) * 1024 / 1e6 if line else 0
