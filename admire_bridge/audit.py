@@ -13,6 +13,11 @@ EXAMPLES_KEPT = 1000
 
 
 def checksum(path: Path) -> str:
+    """Of a file; or of the names and checksums of the files in a folder, such as a Zarr array."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        listing = "".join(f"{checksum(f)}  {f.relative_to(path).as_posix()}\n" for f in files)
+        return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

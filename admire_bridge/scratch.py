@@ -61,6 +61,19 @@ def columns_of(matrix: NDArray, columns: NDArray | slice) -> NDArray:
     return np.concatenate(by_rows(lambda rows: matrix[rows, columns].copy(), matrix))
 
 
+def taken(matrix: NDArray, rows: NDArray, columns: NDArray, mapper: Mapper) -> NDArray:
+    """A new matrix of some rows, by number, and some columns, by number or by mask."""
+    new = empty((len(rows), len(np.arange(matrix.shape[1])[columns])), matrix.dtype)
+
+    def copy(block: slice) -> None:
+        for into, row in zip(new[block], rows[block], strict=True):
+            into[:] = matrix[row][columns]
+        release(matrix)
+
+    by_rows(copy, new, mapper)
+    return new
+
+
 def is_mapped(array: Any) -> bool:
     return _mapping_of(array) is not None
 

@@ -25,6 +25,11 @@ def as_runs(matrix):
     return Profiles.from_runs(np.concatenate(values), np.concatenate(stops), offsets)
 
 
+def as_rows(matrix):
+    """A markers x samples matrix as profiles with a run for each marker."""
+    return Profiles.from_rows(np.array(matrix.T, np.float32, order="C"))
+
+
 def as_matrix(profiles):
     return np.column_stack([profiles.expanded(s) for s in range(profiles.n_samples)])
 

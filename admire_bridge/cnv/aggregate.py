@@ -1,73 +1,65 @@
 """From samples to the aggregated profile (Equation 1), with each patient counted once."""
 
+import math
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge import scratch
 from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.intervals import Intervals, size
 from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.restriction import observed_totals, restricted, run_at
 from admire_bridge.jit import kernel
+from admire_bridge.parallel import Mapper
 
 
-def patient_profiles(cohort: Cohort, cap: float, sign: int = 0) -> Profiles:
+def patient_profiles(cohort: Cohort, cap: float, sign: int = 0, mapper: Mapper = map) -> Profiles:
     """One profile for each patient, without gaps: the mean of that patient's capped samples.
 
     With a sign, only the gains, max(x, 0), or only the losses, so that the two cannot cancel.
     """
-    samples = restricted(cohort.profiles, cohort.markers.by_chromosome)
-    np.clip(samples.values, -cap if sign <= 0 else 0, cap if sign >= 0 else 0, out=samples.values)
-    _fill_gaps(*samples, cohort.markers.bounds)
-    if len(cohort.patient_names) == samples.n_samples:
-        return samples
+    profiles = cohort.profiles
+    if cap == math.inf and not sign and len(cohort.patient_names) == profiles.n_samples:
+        _, measured = observed_totals(profiles, cohort.markers.by_chromosome)
+        if profiles.is_matrix and np.all(measured == profiles.n_markers):
+            return profiles
+    make = partial(some_patients, cohort, cap, sign)
+    return cohort.profiles.derived(make, len(cohort.patient_names), mapper)
 
-    order = np.argsort(cohort.patients, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(cohort.patients[order])) + 1)
+
+def some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Profiles:
+    """A block of the `patient_profiles`, in memory."""
+    members = np.flatnonzero(
+        (patients.start <= cohort.patients) & (cohort.patients < patients.stop)
+    )
+    members = members[np.argsort(cohort.patients[members], kind="stable")]
+    samples = cohort.profiles.copy_of(members)
+    np.clip(samples.values, -cap if sign <= 0 else 0, cap if sign >= 0 else 0, out=samples.values)
+    if np.isnan(samples.values.min()):
+        samples = restricted(samples, cohort.markers.by_chromosome)  # cuts gaps at chromosome ends
+        _fill_gaps(*samples, cohort.markers.bounds)
+    firsts = np.flatnonzero(np.diff(cohort.patients[members])) + 1
+    if len(firsts) + 1 == len(members):
+        return samples
+    groups = np.split(np.arange(len(members)), firsts)
     return samples.rebuilt([_mean_profile(samples, group) for group in groups])
 
 
 def aggregate(profiles: Profiles) -> NDArray[np.float64]:
     """The sum over samples at each marker."""
     if profiles.is_matrix:
-        return profiles.values.reshape(profiles.n_samples, -1).sum(axis=0, dtype=np.float64)
+        total = np.zeros(profiles.n_markers)
+        for samples in scratch.blocks(*profiles.rows.shape):
+            for row in profiles.rows[samples]:
+                total += row
+            scratch.release(profiles.values)
+        return total
     values = profiles.values.astype(np.float64)
     # Each stop but a sample's last is a step to the next run; those last ones fall off the end.
     steps = np.bincount(profiles.stops[:-1], np.diff(values), minlength=profiles.n_markers + 1)
     steps[0] = values[profiles.offsets[:-1]].sum()
     return np.cumsum(steps[:-1])
-
-
-def restricted(profiles: Profiles, kept: Intervals) -> Profiles:
-    """A copy with only the kept markers, end to end. Runs are cut where two intervals meet."""
-    if profiles.is_matrix:
-        matrix = profiles.values.reshape(profiles.n_samples, -1)
-        values = np.concatenate([matrix[:, start:stop] for start, stop in kept], axis=1).ravel()
-        offsets = np.arange(profiles.n_samples + 1) * size(kept)
-        stops = np.arange(1, size(kept) + 1, dtype=np.int32)
-        return Profiles(values, offsets, stops, np.zeros(profiles.n_samples, np.int64))
-    values, offsets, stops = _clip_runs(*profiles, kept)
-    return Profiles(values, offsets, stops, offsets[:-1])
-
-
-@kernel
-def observed_totals(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, within: Intervals
-) -> NDArray:
-    """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
-    totals = np.zeros((2, len(stop_offsets)))
-    for sample in range(len(stop_offsets)):
-        own_stops = stops[stop_offsets[sample] :][: offsets[sample + 1] - offsets[sample]]
-        for row in range(len(within)):
-            marker, stop = within[row, 0], within[row, 1]
-            run = _run_at(own_stops, marker)
-            while marker < stop:
-                length = min(own_stops[run], stop) - marker
-                value = values[offsets[sample] + run]
-                if not np.isnan(value):
-                    totals[0, sample] += value * length
-                    totals[1, sample] += length
-                marker += length
-                run += 1
-    return totals
 
 
 def _mean_profile(profiles: Profiles, samples: NDArray) -> tuple[NDArray, NDArray]:
@@ -77,44 +69,6 @@ def _mean_profile(profiles: Profiles, samples: NDArray) -> tuple[NDArray, NDArra
     stops = np.unique(np.concatenate([own for _, own in members]))
     aligned = [values[np.searchsorted(own, stops)] for values, own in members]
     return np.array(aligned).mean(axis=0), stops
-
-
-@kernel
-def _run_at(stops: NDArray, marker: int) -> int:
-    low, high = 0, len(stops) - 1
-    while low < high:
-        middle = (low + high) // 2
-        if stops[middle] <= marker:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel
-def _clip_runs(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, kept: Intervals
-) -> tuple[NDArray, NDArray, NDArray]:
-    n_samples = len(stop_offsets)
-    room = len(values) + n_samples * len(kept)
-    new_values, new_stops = np.empty(room, np.float32), np.empty(room, np.int32)
-    new_offsets = np.zeros(n_samples + 1, np.int64)
-    n = 0
-    for sample in range(n_samples):
-        own_stops = stops[stop_offsets[sample] :][: offsets[sample + 1] - offsets[sample]]
-        written = 0
-        for row in range(len(kept)):
-            marker, stop = kept[row, 0], kept[row, 1]
-            run = _run_at(own_stops, marker)
-            while marker < stop:
-                length = min(own_stops[run], stop) - marker
-                written += length
-                new_values[n], new_stops[n] = values[offsets[sample] + run], written
-                marker += length
-                run += 1
-                n += 1
-        new_offsets[sample + 1] = n
-    return new_values[:n], new_offsets, new_stops[:n]
 
 
 @kernel
@@ -133,7 +87,7 @@ def _fill_gaps(
         last = 0
         for chromosome in range(len(bounds) - 1):
             first = run = last
-            last = _run_at(own_stops[: len(own)], bounds[chromosome + 1] - 1) + 1
+            last = run_at(own_stops[: len(own)], bounds[chromosome + 1] - 1) + 1
             while run < last:
                 end = run
                 while end < last and np.isnan(own[end]):

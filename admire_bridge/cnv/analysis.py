@@ -16,7 +16,7 @@ from admire_bridge.cnv.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.peaks import Peak, PeakFinder
 from admire_bridge.multiple_testing import q_values
-from admire_bridge.parallel import thread_map
+from admire_bridge.parallel import thread_map, workers
 from admire_bridge.progress import tracked
 
 # The smallest E-value reported. Far less would be written as 0, whose logarithm breaks plots.
@@ -55,6 +55,8 @@ class Analysis(NamedTuple):
     peaks: pd.DataFrame
     # Events x samples: the mean log2 ratio against the event's background; NaN if not measured.
     amplitudes: NDArray[np.float64]
+    # The size to which log2 ratios were clipped; infinite for none.
+    cap: float
 
 
 def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
@@ -63,8 +65,9 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
     def is_carried(event: Event) -> bool:
         return len(carriers.patients(event)) >= options.min_patients
 
-    with thread_map(options.threads) as mapper:
-        method = method_for(cohort, options, mapper)
+    with workers(options) as mapper:
+        with thread_map(options.threads) as threads:
+            method = method_for(cohort, options, threads)
         detector = Detector(cohort.markers, method, options, is_carried, mapper)
         n_families = 1 + method.families_apart
         if options.fwer is None:
@@ -80,7 +83,7 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
         own = families == family
         table.loc[own, "q_value"] = q_values(table["e_value"].to_numpy()[own])
     amplitudes = np.reshape([carriers.amplitudes(e) for e in events], (-1, len(cohort.samples)))
-    return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes)
+    return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes, method.cap)
 
 
 def _find_peaks(events: list[Event], detector: Detector, carriers: Carriers) -> dict[int, Peak]:
@@ -91,7 +94,7 @@ def _find_peaks(events: list[Event], detector: Detector, carriers: Carriers) -> 
         return {}
     families = [detector.family_of(event) for event in events]
     level = options.fwer or options.fdr * families.count(families[focal[0]])
-    finder = PeakFinder(events, carriers, detector.scales(), level, options)
+    finder = PeakFinder(events, carriers, detector.fitter.scales(), level, options)
     peaks = detector.mapper(finder.peak, [events[row] for row in focal])
     return dict(zip(focal, tracked(peaks, "Peaks", len(focal)), strict=True))
 

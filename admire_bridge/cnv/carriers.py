@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import observed_totals
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.event import Event
 from admire_bridge.cnv.intervals import Intervals, clipped, intervals
+from admire_bridge.cnv.restriction import observed_totals
 
 CARRIER_LOG2 = 0.1
 
@@ -40,5 +40,5 @@ class Carriers:
     def _total(self, within: Intervals) -> NDArray:
         key = within.tobytes()
         if key not in self._totals:
-            self._totals[key] = observed_totals(*self.cohort.profiles, within)
+            self._totals[key] = observed_totals(self.cohort.profiles, within)
         return self._totals[key]

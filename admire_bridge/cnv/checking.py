@@ -11,6 +11,8 @@ from admire_bridge.audit import Audit
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.cnv.prepare.pipeline import prepare
+from admire_bridge.cnv.prepare.tracks import medians_in_place
+from admire_bridge.genome.arrays import how_many
 from admire_bridge.options import takes
 
 ALTERED = 0.1
@@ -71,11 +73,14 @@ def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
         markers[firsts] = profiles.stops[firsts]
         counts = [np.add.reduceat(markers * runs, firsts) for runs in _states(profiles.values)]
     else:
-        rows = profiles.values.reshape(profiles.n_samples, -1)
-        counts = list(np.transpose([[mask.sum() for mask in _states(row)] for row in rows]))
-        for sample in np.flatnonzero(counts[0] > 1):
-            measured = rows[sample][~np.isnan(rows[sample])]
-            noise[sample] = np.median(np.abs(np.diff(measured))) * _STEP_TO_DEVIATION
+        counts = list(np.zeros((3, profiles.n_samples), np.int64))
+        rows = (row for block in profiles.in_blocks() for row in block.rows)
+        for sample, row in enumerate(rows):
+            for count, mask in zip(counts, _states(row), strict=True):
+                count[sample] = how_many(mask)
+            if counts[0][sample] > 1:
+                steps = np.abs(np.diff(row[~np.isnan(row)]))
+                noise[sample] = medians_in_place(steps[None])[0] * _STEP_TO_DEVIATION
     covered, gained, lost = counts
     return {
         "covered": covered / len(cohort.markers),

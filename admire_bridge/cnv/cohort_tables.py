@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from admire_bridge import scratch
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.profiles import Profiles
@@ -49,6 +50,10 @@ def cohort_from_tables(tables: Mapping[str, pd.DataFrame], segmented: bool) -> C
         offsets = np.append(0, np.flatnonzero(stops == len(markers)) + 1)
         profiles = Profiles.from_runs(values, stops, offsets)
     else:
-        profiles = Profiles.from_matrix(values.reshape(len(samples), -1).T)
+        rows = values.reshape(len(samples), -1)
+        if not scratch.is_mapped(rows):
+            rows = rows.astype(np.float32)
+        rows.flags.writeable = True  # as pandas 3 hands it out, every kernel would compile again
+        profiles = Profiles.from_rows(rows)
     patients, names = pd.factorize(samples["patient"])
     return Cohort(markers, tuple(samples["sample"]), profiles, segmented, patients, tuple(names))

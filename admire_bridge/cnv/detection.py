@@ -1,34 +1,31 @@
-"""The detection procedure: the iterated null, and recursion into the events found."""
+"""The detection procedure: the events of a region, and recursion into those found."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.borders import (
     grown_to_half_height,
-    prominent_peaks,
     widened,
     without_overshoot,
 )
 from admire_bridge.cnv.event import Event, Fit
-from admire_bridge.cnv.evidence import Evidence, gather_evidence
-from admire_bridge.cnv.intervals import Intervals, clipped, intervals, size, stretches
+from admire_bridge.cnv.evidence import Evidence
+from admire_bridge.cnv.fitting import Fitter
+from admire_bridge.cnv.intervals import Intervals, intervals, size, stretches
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.methods import Method, Search
-from admire_bridge.cnv.null import Null
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.scale_space import Scale
 from admire_bridge.parallel import Mapper
 from admire_bridge.progress import tracked
 
-FEWEST_MARKERS = 8
-MOST_ITERATIONS = 10
-# The null has settled when no event comes or goes, and its length changes by less than this part.
-SETTLED = 0.02
+# A region with more than this part of the markers is split by samples; the others go whole.
+LARGE_REGION = 0.25
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,10 @@ class Region:
     # By marker index: the direction of the events that an imprecise border there gives rise to.
     borders: dict[int, int] = field(default_factory=dict)
 
+    @property
+    def key(self) -> tuple[Search, bytes]:
+        return self.search, self.pieces.tobytes()
+
 
 @dataclass
 class Detector:
@@ -50,6 +51,10 @@ class Detector:
     is_carried: Callable[[Event], bool]
     mapper: Mapper
     _fits: dict[tuple[Search, bytes], Fit | None] = field(default_factory=dict)
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return Fitter(self.markers, self.method, self.options.alpha, self.options.broad_length)
 
     def family_of(self, event: Event) -> int:
         return int(self.method.families_apart and event.broad)
@@ -67,8 +72,8 @@ class Detector:
         regions = [genome, *(Region(unanchored, intervals(row)) for row in chromosomes[apart])]
         events: list[Event] = []
         while regions:
-            searches = self.mapper(partial(self._search, allowed=allowed), regions)
-            searches = tracked(searches, "Searching", len(regions))
+            self._fit_all(regions, self.method.mask_level or allowed.max())
+            searches = [self._search(region, allowed) for region in regions]
             outermost, regions = regions[0] is genome, []
             for found, inner in searches:
                 events += found
@@ -78,12 +83,19 @@ class Detector:
                     regions += self._beside(events, start, stop)
         return events
 
+    def _fit_all(self, regions: list[Region], level: float) -> None:
+        new = {r.key: (r.search, r.pieces) for r in regions if r.key not in self._fits}
+        large = [key for key in new if size(new[key][1]) > LARGE_REGION * len(self.markers)]
+        small = [key for key in new if key not in large]
+        fit = partial(self.fitter.fit, level)
+        fits = chain(
+            (fit(new[key], self.mapper) for key in large), self.mapper(fit, map(new.get, small))
+        )
+        self._fits |= zip(large + small, tracked(fits, "Searching", len(new)), strict=True)
+
     def _search(self, region: Region, allowed: NDArray) -> tuple[list[Event], list[Region]]:
         """A region's events, and the regions of the next level."""
-        key = region.search, region.pieces.tobytes()
-        if key not in self._fits:
-            self._fits[key] = self._iterate_null(region, self.method.mask_level or allowed.max())
-        fit = self._fits[key]
+        fit = self._fits[region.key]
         events, inner = [], []
         mask_level = self.method.mask_level or 0.0
         level = max(allowed.max(), mask_level)
@@ -137,75 +149,6 @@ class Detector:
         pieces = stretches(free, start)
         return [Region(search, pieces, None, borders) for search in self.method.chromosome_searches]
 
-    def _iterate_null(self, region: Region, level: float) -> Fit | None:
-        """Detect, take the events out of the null, and detect again, until the null settles."""
-        fit, background = None, region.pieces
-        history: list[list[tuple[int, int, int, float]]] = []
-        for _ in range(MOST_ITERATIONS):
-            enough = size(background) >= FEWEST_MARKERS
-            null = region.search.model.fit(background) if enough else None
-            if null is None:
-                break
-            # The nulls of all regions tile the genome, so shares by their length add up to one.
-            log_share = math.log(region.search.share * size(background) / len(self.markers))
-            evidence = list(self._evidence(region, null, log_share))
-            null.release()
-            fit = Fit(region.search, null, background, log_share, evidence, history)
-            masked = [
-                (part.start + first, part.start + last, part.sign, part.log_e[first:last].min())
-                for part in evidence
-                for first, last in self._extents(part, level).tolist()
-            ]
-            background = self._unmasked(region.pieces, intervals([m[:2] for m in masked]), evidence)
-            change = abs(size(background) / size(fit.background) - 1)
-            if change < SETTLED and len(masked) == (len(history[-1]) if history else 0):
-                break
-            history = [*history, masked]
-        return fit
-
-    def _evidence(self, region: Region, null: Null, log_share: float) -> Iterator[Evidence]:
-        search = region.search
-        for start, stop in region.pieces.tolist():
-            scales = self.scales(self._broad_length(start) if search.broad_only else 0.0)
-            for sign in search.signs:
-                yield gather_evidence(null, scales, search.row, start, stop, sign, log_share)
-
-    def scales(self, least_width: float = 0.0) -> list[tuple[Scale, float]]:
-        """The scales worth testing for events this wide, and the width that each one demands."""
-        scales = self.method.scales
-        demands = [0.0] + [self.options.alpha * scale.width for scale in scales[1:]]
-        first = max(i for i, demand in enumerate(demands) if demand <= least_width)
-        return [(scales[i], max(demands[i], least_width)) for i in range(first, len(scales))]
-
-    def _broad_length(self, marker: int) -> float:
-        span = self.markers.spans[self.markers.chromosome_of(marker)]
-        return min(self.options.broad_length, float(span) / 2)
-
-    def _extents(self, evidence: Evidence, level: float) -> Intervals:
-        if self.method.own_borders:
-            return prominent_peaks(evidence.log_e, math.log(level))
-        return stretches(evidence.log_e <= math.log(level))
-
-    def _unmasked(
-        self, pieces: Intervals, events: Intervals, evidence: list[Evidence]
-    ) -> Intervals:
-        """The region less its events, or less their strongest parts if they are most of it."""
-        if not len(events):
-            return pieces
-        first, last = pieces[0, 0], pieces[-1, 1]
-        masked = np.zeros(last - first, bool)
-        for start, stop in events - first:
-            masked[start:stop] = True
-        most = int(size(pieces) * (1 - self.method.least_background))
-        if np.count_nonzero(masked) > most:
-            log_e = np.full(last - first, np.inf, np.float32)
-            for part in evidence:
-                own = log_e[part.start - first :][: len(part.log_e)]
-                np.minimum(own, part.log_e, out=own)
-            masked &= log_e < np.partition(log_e[masked], most)[most]
-        free = stretches(~masked, first)
-        return np.concatenate([clipped(free, start, stop) for start, stop in pieces])
-
     def _candidates(self, region: Region, fit: Fit, level: float) -> list[tuple[Event, bool]]:
         """The events that reach `level`, and for each whether it is an artefact of a border."""
         candidates = [
@@ -226,7 +169,7 @@ class Detector:
     def _events_in(
         self, evidence: Evidence, region: Region, fit: Fit, level: float
     ) -> Iterator[tuple[Event, bool]]:
-        extents = self._extents(evidence, level)
+        extents = self.fitter.extents(evidence, level)
         if not len(extents):
             return
         own, sign = slice(evidence.start, evidence.start + len(evidence.log_e)), evidence.sign
@@ -248,7 +191,7 @@ class Detector:
                 kept = without_overshoot(heights[part], positions[part], evidence.width[part])
                 start, stop = start + kept[0], start + kept[1]
             low, high = self.markers.limits(start, stop)
-            broad = high - low + 1 >= self._broad_length(start)
+            broad = high - low + 1 >= self.fitter.broad_length(start)
             log_e, scale = float(evidence.log_e[peak]), float(evidence.width[peak])
             if self.method.mask_level:
                 log_e = max(log_e, float(fit.log_e_when_masked(start, stop, sign)))

@@ -9,7 +9,7 @@ from admire_bridge.cnv.methods import Search
 from admire_bridge.cnv.null import Null
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """A null, and a region's evidence against it."""
 

@@ -66,6 +66,9 @@ class InputOptions(ReadOptions):
     markers: object = option(
         None, "Table of markers (name, chromosome, position); by default they are inferred.", Path
     )
+    sample_names: object = option(
+        None, "List of an array's samples, in the order of its columns.", Path
+    )
     exclude: object = option(
         None, "Regions or markers to leave out: a BED file or GISTIC's CNV file.", Path
     )

@@ -14,7 +14,7 @@ from admire_bridge.cnv.null import NullModel
 from admire_bridge.cnv.null.exact import ExactModel
 from admire_bridge.cnv.null.gaussian import GaussianModel
 from admire_bridge.cnv.options import CALIBRATED_CAP, CnvOptions
-from admire_bridge.cnv.probe_noise import probe_noise, with_probe_bias
+from admire_bridge.cnv.probe_noise import probe_noise, probe_bias
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
 from admire_bridge.parallel import Mapper
@@ -42,6 +42,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Method:
+    # The size to which log2 ratios are clipped.
+    cap: float
     scales: list[Scale]
     genome_search: Search
     # If there are any, focal events are tested against their own chromosome, by these.
@@ -72,12 +74,13 @@ def cap_for(cohort: Cohort, options: CnvOptions) -> float:
 
 
 def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
+    """The mapper must stay in this process."""
     markers = cohort.markers
     # Splitting noisy probes at zero would cost more power than cancelling does.
     split = options.method == "calibrated" and cohort.segmented
     cap = cap_for(cohort, options)
     sides = [0, GAIN, LOSS] if split else [0]
-    tracks = [patient_profiles(cohort, cap, side) for side in sides]
+    tracks = [patient_profiles(cohort, cap, side, mapper) for side in sides]
     aggregates = np.array([aggregate(track) for track in tracks])
     largest = options.max_kernel
     if largest is None:
@@ -89,6 +92,7 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
         model = GaussianModel(markers, tracks[0], scales, mapper)
         both = Search(tracks[0], aggregates[0], 0, model, (GAIN, LOSS), share=1 / 2)
         return Method(
+            cap,
             scales,
             genome_search=both,
             chromosome_searches=[],
@@ -100,17 +104,19 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
             families_apart=False,
         )
 
-    whole = with_gaps_copied(cohort)
-    shifted = tracks if whole is cohort else [patient_profiles(whole, cap, side) for side in sides]
-    if not cohort.segmented:
-        shifted = [with_probe_bias(shifted[0], aggregates[0])]
+    whole = with_gaps_copied(cohort, mapper)
+    shifted = tracks
+    if whole is not cohort:
+        shifted = [patient_profiles(whole, cap, side, mapper) for side in sides]
+    stand_ins = [] if cohort.segmented else probe_bias(shifted[0], aggregates[0])
 
     def search(row: int, signs: tuple[int, ...], share: float = 1 - GENOME_SHARE) -> Search:
-        model = ExactModel(markers, shifted[row])
+        model = ExactModel(markers, [shifted[row], *stand_ins])
         return Search(tracks[row], aggregates[row], row, model, signs, share / 2)
 
     both = search(0, (GAIN, LOSS))
     return Method(
+        cap,
         scales,
         genome_search=replace(search(0, (GAIN, LOSS), GENOME_SHARE), broad_only=True),
         chromosome_searches=[search(1, (GAIN,)), search(2, (LOSS,))] if split else [both],

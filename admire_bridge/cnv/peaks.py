@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import observed_totals, restricted
 from admire_bridge.cnv.carriers import Carriers
 from admire_bridge.cnv.event import Event
 from admire_bridge.cnv.evidence import resolvable
 from admire_bridge.cnv.intervals import intervals, stretches
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.restriction import observed_totals, restricted, sample_blocks
 from admire_bridge.cnv.scale_space import Scale, smooth_at
 from admire_bridge.jit import vector_kernel
 
@@ -48,6 +48,11 @@ class PeakFinder:
         draws = rng.multinomial(n, np.full(n, 1 / n), options.resamples)
         # Patients x resamples: how often each is drawn.
         self.weights = np.ascontiguousarray(draws.T, np.float64)
+        # Each patient's mean on the background, which many events share.
+        fits = {event.fit for event in events if not event.broad}
+        self.backgrounds = {
+            fit: np.divide(*observed_totals(fit.search.profiles, fit.background)) for fit in fits
+        }
 
     def peak(self, event: Event) -> Peak:
         start, stop = self._surroundings(event)
@@ -86,11 +91,12 @@ class PeakFinder:
 
     def _resampled_heights(self, event: Event, start: int, stop: int) -> NDArray[np.float64]:
         """Resamples x markers: the aggregate above each resample's own mean on the background."""
-        profiles = event.fit.search.profiles
-        backgrounds = np.divide(*observed_totals(*profiles, event.fit.background))
-        there = restricted(profiles, intervals([start, stop]))
-        steps = _weighted_steps(*there, backgrounds, self.weights)
-        return np.ascontiguousarray(event.sign * np.cumsum(steps, axis=0).T)
+        profiles, there = event.fit.search.profiles, intervals([start, stop])
+        steps = np.zeros((stop - start, self.weights.shape[1]))
+        for patients in sample_blocks(profiles, there):
+            own = self.backgrounds[event.fit][patients], self.weights[patients]
+            _add_weighted_steps(*restricted(profiles, there, patients), *own, steps)
+        return np.ascontiguousarray(event.sign * np.cumsum(steps, axis=0, out=steps).T)
 
     def _passes(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
         """Whether each resample passes the cohort's thresholds within the event, on the finest
@@ -127,16 +133,16 @@ class PeakFinder:
 
 
 @vector_kernel
-def _weighted_steps(
+def _add_weighted_steps(
     values: NDArray,
     offsets: NDArray,
     stops: NDArray,
     stop_offsets: NDArray,
     backgrounds: NDArray,
     weights: NDArray,
-) -> NDArray:
+    steps: NDArray,
+) -> None:
     """Markers x resamples: the change of the weighted aggregate from the marker before."""
-    steps = np.zeros((stops[-1], weights.shape[1]))
     for sample in range(len(stop_offsets)):
         marker, before = 0, backgrounds[sample]
         for run in range(offsets[sample + 1] - offsets[sample]):
@@ -145,4 +151,3 @@ def _weighted_steps(
             for resample in range(len(into)):
                 into[resample] += drawn[resample] * change
             marker, before = stops[stop_offsets[sample] + run], value
-    return steps

@@ -1,9 +1,13 @@
 """Log2 ratios of many samples along the markers, kept as runs of equal values."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from admire_bridge import scratch
+from admire_bridge.parallel import Mapper
 
 
 class Profiles(NamedTuple):
@@ -11,7 +15,8 @@ class Profiles(NamedTuple):
 
     Sample s has the values values[offsets[s]:offsets[s + 1]]. Its run k stops before marker
     stops[stop_offsets[s] + k]. An unsegmented matrix has a run for every marker, and its samples
-    share one array of stops, so the same kernels serve both kinds of input.
+    share one array of stops, so the same kernels serve both kinds of input. A large matrix
+    is mapped from a file: read it with `in_blocks`, `copy_of` or `restricted`.
     """
 
     values: NDArray[np.float32]
@@ -26,11 +31,11 @@ class Profiles(NamedTuple):
         return cls(np.array(values, np.float32), offsets, np.array(stops, np.int32), offsets[:-1])
 
     @classmethod
-    def from_matrix(cls, matrix: NDArray) -> "Profiles":
-        """From a markers x samples matrix, which is copied."""
-        n_markers, n_samples = matrix.shape
+    def from_rows(cls, rows: NDArray[np.float32]) -> "Profiles":
+        """From a contiguous samples x markers matrix, which is not copied and may be mapped."""
+        n_samples, n_markers = rows.shape
         return cls(
-            np.array(matrix.T, np.float32, order="C").ravel(),
+            rows.ravel(),
             np.arange(n_samples + 1, dtype=np.int64) * n_markers,
             np.arange(1, n_markers + 1, dtype=np.int32),
             np.zeros(n_samples, np.int64),
@@ -40,9 +45,17 @@ class Profiles(NamedTuple):
         """Profiles of the same kind, from each sample's values and stops."""
         values, stops = zip(*samples, strict=True)
         if self.is_matrix:
-            return Profiles.from_matrix(np.array(values).T)
+            return Profiles.from_rows(np.array(values, np.float32))
         offsets = np.cumsum([0, *map(len, values)])
         return Profiles.from_runs(np.concatenate(values), np.concatenate(stops), offsets)
+
+    def derived(self, make: Callable[[slice], "Profiles"], n: int, mapper: Mapper) -> "Profiles":
+        """New profiles of this kind and length; `make` gives a block of the n at a time."""
+        if not self.is_matrix:
+            return make(slice(0, n))
+        rows = scratch.empty((n, self.n_markers), np.float32)
+        scratch.by_rows(lambda block: np.copyto(rows[block], make(block).rows), rows, mapper)
+        return Profiles.from_rows(rows)
 
     @property
     def n_samples(self) -> int:
@@ -55,6 +68,25 @@ class Profiles(NamedTuple):
     @property
     def is_matrix(self) -> bool:
         return len(self.values) == self.n_samples * self.n_markers
+
+    @property
+    def rows(self) -> NDArray[np.float32]:
+        """A matrix's values as samples x markers."""
+        return self.values.reshape(self.n_samples, -1)
+
+    def copy_of(self, samples: NDArray | slice) -> "Profiles":
+        """Some samples, in memory."""
+        if not self.is_matrix:
+            return self.rebuilt([self.runs(s) for s in np.arange(self.n_samples)[samples]])
+        rows = np.require(self.rows[samples], requirements="CO")
+        scratch.release(self.values)
+        return Profiles.from_rows(rows)
+
+    def in_blocks(self) -> Iterator["Profiles"]:
+        """A matrix as copies of a few samples at a time; runs as they are."""
+        if not self.is_matrix:
+            return iter([self])
+        return map(self.copy_of, scratch.blocks(*self.rows.shape))
 
     def runs(self, sample: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Views of one sample's values and stops."""

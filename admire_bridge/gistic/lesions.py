@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import observed_totals
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.intervals import intervals
+from admire_bridge.cnv.restriction import observed_totals
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
 
@@ -92,7 +92,7 @@ def _lesion(result: "CnvResult", number: int, peak: dict, events: list[dict]) ->
         narrow = _unbroken_around(cohort, summit, wide)
     with np.errstate(invalid="ignore"):
         within = intervals([narrow.first_marker - 1, narrow.last_marker])
-        changes = copy_change(np.divide(*observed_totals(*cohort.profiles, within))).round(5)
+        changes = copy_change(np.divide(*observed_totals(cohort.profiles, within))).round(5)
     # A gain within a loss may leave every sample below two copies, and maftools would drop it.
     is_relative = not (side.sign * changes > NOISE).any()
     if is_relative:

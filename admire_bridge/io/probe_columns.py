@@ -10,6 +10,7 @@ from admire_bridge.errors import InputError, broken_rule
 from admire_bridge.io.layout import column_key
 from admire_bridge.io.measurements import Probes
 from admire_bridge.io.tables import Table
+from admire_bridge.scratch import columns_of
 
 _ANNOTATION = re.compile(
     r"(percent|pct)?gc(content|percent|pct|frac|fraction|bias)?|map|mapp?ability(score)?"
@@ -47,7 +48,7 @@ def annotation_columns(table: Table) -> set[int]:
 def refuse_other_levels(probes: Probes, autosomal: NDArray[np.bool_], is_stated: bool) -> None:
     """Refuse columns that cannot be log2 ratios. On a stated scale, all may share an offset."""
     rows = np.flatnonzero(autosomal if autosomal.any() else ~autosomal)
-    values = probes.values[:, rows[:: max(1, len(rows) // _PROBES_JUDGED)]]
+    values = columns_of(probes.values, rows[:: max(1, len(rows) // _PROBES_JUDGED)])
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         levels = np.nanmedian(values, axis=1)
         offsets = levels - (np.nanmedian(levels) if is_stated else 0)

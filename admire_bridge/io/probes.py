@@ -3,54 +3,69 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from admire_bridge import scratch
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import ReadOptions
-from admire_bridge.errors import InputError, broken_rule
+from admire_bridge.errors import InputError, broken_rule, first_few
 from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
 from admire_bridge.io import callers, scales
+from admire_bridge.io.arrays import copy_transposed
 from admire_bridge.io.coordinates import chosen_column
 from admire_bridge.io.matrix import NAME_COLUMNS, refuse_repeated, sample_columns
 from admire_bridge.io.measurements import MarkerList, Probes
 from admire_bridge.io.probe_columns import annotation_columns, refuse_other_levels
 from admire_bridge.io.regions import is_bed, markers_in, names_in
+from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS
 from admire_bridge.io.selection import Annotations, select_samples
 from admire_bridge.io.sources import Source
-from admire_bridge.io.tables import Table
+from admire_bridge.io.tables import Table, read_names
+from admire_bridge.parallel import thread_map
 
-# Writes some rows of some samples into a samples x rows array.
-Filler = Callable[[NDArray[np.float32], list[int], NDArray[np.int64]], None]
+# Gives some rows of some samples, as a new samples x rows array.
+ValueReader = Callable[[list[int], NDArray[np.int64]], NDArray[np.float32]]
 
-_BLOCK_VALUES = 2**16
 _VALUES_JUDGED = 20_000
 
 
 def probes_of_array(
-    array: NDArray, markers: MarkerList | None, options: ReadOptions, audit: Audit
+    array: Any, markers: MarkerList | None, options: ReadOptions, audit: Audit
 ) -> tuple[Probes, Annotations]:
-    if array.ndim != 2 or array.dtype.kind not in "fiu" or not array.size:
+    if array.ndim != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
         raise InputError(
             f"An array must hold numbers, probes x samples; this is {array.dtype} {array.shape}."
         )
     if markers is None:
         raise InputError("An array needs markers: the chromosome and position of each row.")
-    _refuse_other_length(len(array), markers)
+    _refuse_other_length(array.shape[0], markers)
 
-    def fill(values: NDArray[np.float32], samples: list[int], rows: NDArray[np.int64]) -> None:
-        # Block by block, which suits the cache and never copies a mapped file whole.
-        step = max(1, _BLOCK_VALUES // array.shape[1])
-        columns = slice(None) if samples == list(range(array.shape[1])) else samples
-        for first in range(0, len(rows), step):
-            block = array[rows[first : first + step]][:, columns]
-            values[:, first : first + step] = np.ma.filled(block.astype(np.float32), np.nan).T
+    def read(samples: list[int], rows: NDArray[np.int64]) -> NDArray[np.float32]:
+        values = scratch.empty((len(samples), array.shape[0]), np.float32)
+        with thread_map(vars(options).get("threads")) as mapper:
+            copy_transposed(array, samples, values, mapper)
+            if np.array_equal(rows, np.arange(array.shape[0])):
+                return values
+            return scratch.taken(values, np.arange(len(samples)), rows, mapper)
 
-    names = [f"sample_{number + 1}" for number in range(array.shape[1])]
-    return _probes(names, markers, fill, options, audit)
+    return _probes(_column_names(array.shape[1], options, audit), markers, read, options, audit)
+
+
+def _column_names(n_columns: int, options: ReadOptions, audit: Audit) -> list[str]:
+    if (source := vars(options).get("sample_names")) is None:
+        return [f"sample_{number + 1}" for number in range(n_columns)]
+    names = read_names(source, audit, "sample names", SAMPLE_COLUMNS)
+    if len(names) != n_columns:
+        raise InputError(
+            f"The array has {n_columns:,} columns, but --sample-names lists {len(names):,} "
+            f"different names ({first_few(names)}). List each column's sample once, in order."
+        )
+    return names
 
 
 def probes_of_tables(
@@ -73,11 +88,15 @@ def probes_of_tables(
         names += samples
     refuse_repeated(names, "The matrices")
 
-    def fill(values: NDArray[np.float32], samples: list[int], rows: NDArray[np.int64]) -> None:
-        for place, (table, column) in enumerate(columns[sample] for sample in samples):
-            values[place] = table.numbers(column)[rows]
+    def read(samples: list[int], rows: NDArray[np.int64]) -> NDArray[np.float32]:
+        values = scratch.empty((len(samples), len(rows)), np.float32)
+        for into, (table, column) in zip(values, (columns[s] for s in samples), strict=True):
+            with np.errstate(over="ignore"):
+                into[:] = table.numbers(column)[rows]
+            scratch.release(values)
+        return values
 
-    return _probes(names, lists[0], fill, options, audit)
+    return _probes(names, lists[0], read, options, audit)
 
 
 def _are_same(one: MarkerList, other: MarkerList) -> bool:
@@ -131,7 +150,7 @@ def _rows_of(
 
 
 def _probes(
-    names: list[str], markers: MarkerList, fill: Filler, options: ReadOptions, audit: Audit
+    names: list[str], markers: MarkerList, read: ValueReader, options: ReadOptions, audit: Audit
 ) -> tuple[Probes, Annotations]:
     chosen, annotations = select_samples(names, options, audit)
     samples = tuple(names[sample] for sample in chosen)
@@ -147,17 +166,14 @@ def _probes(
     )
     loci = markers.loci(chromosomes)
     rows = np.argsort(loci, kind="stable")[how_many(loci < 0) :]
-    values = np.empty((len(samples), len(rows)), np.float32)
-    with np.errstate(over="ignore"):
-        fill(values, chosen, rows)
-    probes = Probes(samples, chromosomes, loci[rows], values, markers)
+    probes = Probes(samples, chromosomes, loci[rows], read(chosen, rows), markers)
     _to_log2(probes, annotations.ploidies(samples, options.ploidy), options.value_scale, audit)
     return probes, annotations
 
 
 def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit) -> None:
     values, is_stated = probes.values, scale is not None
-    judged = values[:, :: max(1, values.size // _VALUES_JUDGED)]
+    judged = scratch.columns_of(values, np.s_[:: max(1, values.size // _VALUES_JUDGED)])
     judged = judged[np.isfinite(judged)]
     if scale not in ("log2", "log10"):
         scale = scales.settled_scale(judged, np.ones(len(judged)), scale or "log2", "the matrix")
@@ -165,9 +181,10 @@ def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit)
     autosomal = probes.chromosomes.is_autosome(probes.loci >> POSITION_BITS)
     missing, odd = 0, []
     for name, row, ploidy in zip(probes.samples, values, ploidies, strict=True):
-        if scale == "log2" and np.abs(row).max() <= scales.LARGEST_LOG_RATIO:
-            continue
+        scratch.release(values)
         missing += how_many(np.isnan(row))
+        if scale == "log2" and not (np.abs(row) > scales.LARGEST_LOG_RATIO).any():
+            continue
         scales.without_infinities(row, audit)
         if scale == "copies" and np.isnan(ploidy):
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):

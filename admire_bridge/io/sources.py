@@ -22,7 +22,7 @@ from admire_bridge.progress import tracked
 _PACKED = (".gz", ".bgz", ".bz2", ".xz")
 _TABLES = (".seg", ".txt", ".tsv", ".csv", ".tab", ".igv", ".bed", ".bedgraph", ".xlsx", ".xls")
 _ENDINGS = [ending.casefold() for caller in CALLERS for ending in caller.endings]
-_ROLE = "copy numbers"
+ROLE = "copy numbers"
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,13 @@ def _file(path: Path, options: ReadOptions, audit: Audit) -> Source:
     is_freec = split_name(path)[1] in map(str.casefold, freec.endings)
     if is_freec and path.is_file() and not path.stat().st_size:
         # No alteration, no line.
-        audit.read(_ROLE, path)
+        audit.read(ROLE, path)
         empty = read_table(pd.DataFrame(columns=freec.implied_header), audit, path.name)
         return Source(Table(path.name, empty.header, empty.columns), path)
     named = [given for name, given in vars(options).items() if name.endswith("_column") and given]
     known = [*KNOWN_COLUMNS, *(name for name in named if not name.isdecimal())]
     header = True if options.format == "matrix" else None
-    return Source(read_table(path, audit, _ROLE, known=known, header=header), path)
+    return Source(read_table(path, audit, ROLE, known=known, header=header), path)
 
 
 def _folder(folder: Path, options: ReadOptions, audit: Audit) -> Iterator[Source]:

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from cohorts import as_runs, markers_at, random_steps
+from cohorts import as_rows, as_runs, markers_at, random_steps
 from scipy import ndimage
 
 from admire_bridge.cnv.aggregate import aggregate
 from admire_bridge.cnv.intervals import intervals
 from admire_bridge.cnv.null.exact import ExactModel
-from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import smooth
 
 
@@ -23,7 +22,7 @@ def heavy_tailed(rng, n_markers, n_samples):
 def null_of(profiles, positions=None):
     n = profiles.n_markers
     markers = markers_at(np.arange(n) if positions is None else positions)
-    return ExactModel(markers, profiles).fit(intervals([0, n]))
+    return ExactModel(markers, [profiles]).fit(intervals([0, n]))
 
 
 def shifted_sums(rng, values, repeats):
@@ -67,7 +66,7 @@ def test_moments_survive_grouping(n_samples):
 def test_upcrossings_match_shifts(noise, rung, width):
     rng = np.random.default_rng(4)
     values = heavy_tailed(rng, 3000, 60) + rng.normal(0, noise, (3000, 60))
-    null = null_of(Profiles.from_matrix(values) if noise else as_runs(values))
+    null = null_of(as_rows(values) if noise else as_runs(values))
     analytical = null.rung(rung)
     upper = analytical.levels > analytical.sd
     wanted = np.array([2.0, 0.5, 0.15])
@@ -81,7 +80,7 @@ def test_upcrossings_match_shifts(noise, rung, width):
 
 def test_runs_and_matrix_give_one_null():
     values = heavy_tailed(np.random.default_rng(5), 3001, 20)
-    from_runs, from_matrix = null_of(as_runs(values)), null_of(Profiles.from_matrix(values))
+    from_runs, from_matrix = null_of(as_runs(values)), null_of(as_rows(values))
     for rung in range(5):
         a, b = from_runs.rung(rung), from_matrix.rung(rung)
         assert a.sd == pytest.approx(b.sd, rel=1e-4)
@@ -97,7 +96,7 @@ def test_sparse_markers_get_a_wider_null():
     positions = np.cumsum(np.repeat([1_000, 40_000], 2000))
     passed = np.zeros(2)
     for _ in range(150):
-        profiles = Profiles.from_matrix(rng.normal(0, 0.3, (4000, 10)))
+        profiles = as_rows(rng.normal(0, 0.3, (4000, 10)))
         scale = smooth(markers_at(positions), aggregate(profiles)[None], 20_000.0)
         above = null_of(profiles, positions).log_expected(
             scale, slice(None), scale.smoothed[0], 1

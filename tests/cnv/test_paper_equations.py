@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from cohorts import as_runs, markers_at, random_steps
+from cohorts import as_rows, as_runs, markers_at, random_steps
 from scipy import linalg, special
 
 from admire_bridge.cnv.aggregate import aggregate
 from admire_bridge.cnv.intervals import intervals
 from admire_bridge.cnv.null.gaussian import GaussianModel
-from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import smooth
 
 N_MARKERS = 1500
@@ -22,7 +21,7 @@ def cohort(request):
     if request.param == "segments":
         return positions, values, as_runs(values)
     values = values * (request.param == "noisy probes") + rng.normal(0, 0.3, values.shape)
-    return positions, values.astype(np.float32), Profiles.from_matrix(values)
+    return positions, values.astype(np.float32), as_rows(values)
 
 
 def equation_3(values):

@@ -2,24 +2,24 @@
 
 import numpy as np
 import pytest
-from cohorts import as_matrix, as_runs, markers_at
+from cohorts import as_matrix, as_rows, as_runs, markers_at
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import false_discovery_control
 
-from admire_bridge.cnv.aggregate import observed_totals, patient_profiles, restricted
+from admire_bridge.cnv.aggregate import patient_profiles
 from admire_bridge.cnv.borders import PROMINENCE, prominent_peaks, without_overshoot
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.error_control import control_fdr
 from admire_bridge.cnv.evidence import resolvable
 from admire_bridge.cnv.intervals import stretches
-from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.restriction import observed_totals, restricted
 from admire_bridge.multiple_testing import q_values
 
 levels = arrays(float, 40, elements=st.sampled_from([-9.0, -4.0, -1.0, 0.5, 1.0, 3.0, np.inf]))
 matrices = arrays(np.float32, (30, 4), elements=st.sampled_from([-1.0, 0.0, 0.5, np.nan]))
-both_forms = pytest.mark.parametrize("form", [as_runs, Profiles.from_matrix])
+both_forms = pytest.mark.parametrize("form", [as_runs, as_rows])
 
 
 @given(levels, arrays(np.int64, 40, elements=st.integers(0, 9)), st.integers(0, 60))
@@ -60,7 +60,7 @@ def test_overshoot_is_taken_back_within_the_kernels_reach():
 def test_restriction_and_totals_equal_indexing(form, matrix, kept):
     profiles = form(matrix)
     np.testing.assert_array_equal(as_matrix(restricted(profiles, stretches(kept))), matrix[kept])
-    total, count = observed_totals(*profiles, stretches(kept))
+    total, count = observed_totals(profiles, stretches(kept))
     np.testing.assert_allclose(total, np.nansum(matrix[kept], axis=0))
     np.testing.assert_array_equal(count, np.isfinite(matrix[kept]).sum(axis=0))
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import as_runs, random_steps
+from cohorts import as_rows, as_runs, random_steps
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import poisson_binom
@@ -12,7 +12,6 @@ import admire_bridge as ab
 from admire_bridge.cnv.describe.arms import excess_of_changes
 from admire_bridge.cnv.describe.genes import gene_calls
 from admire_bridge.cnv.describe.regions import cohort_profile, sample_means
-from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.multiple_testing import q_values
 
 
@@ -60,7 +59,7 @@ def test_means_and_profile_of_runs_and_matrices(seed):
     first = rng.integers(0, 30, 10)
     stop = rng.integers(first + 1, 31)
     wanted = [pd.DataFrame(matrix[a:b]).mean() for a, b in zip(first, stop, strict=True)]
-    for profiles in (as_runs(matrix), Profiles.from_matrix(matrix)):
+    for profiles in (as_runs(matrix), as_rows(matrix)):
         np.testing.assert_allclose(sample_means(profiles, first, stop), wanted, atol=1e-5)
         total = np.nansum(matrix.clip(-1, 1), axis=1)
         np.testing.assert_allclose(cohort_profile(profiles, 1), total, atol=1e-5)

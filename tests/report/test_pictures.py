@@ -6,12 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import Toy, as_matrix
+from cohorts import Toy, as_matrix, as_rows
 from hypothesis import given
 from hypothesis import strategies as st
 
 import admire_bridge as ab
-from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.report import cnv_genome, page_loci
 from admire_bridge.report.cnv import Pictures
 from admire_bridge.report.cnv_tracks import Tracks
@@ -26,7 +25,7 @@ def texts(figure):
 def both_layouts(planted):
     runs, matrix = Tracks(planted), Tracks(planted)
     dense = as_matrix(planted.cohort.profiles)
-    matrix.cohort = replace(planted.cohort, profiles=Profiles.from_matrix(dense))
+    matrix.cohort = replace(planted.cohort, profiles=as_rows(dense))
     return dense, [runs, matrix]
 
 

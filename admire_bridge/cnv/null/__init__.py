@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.intervals import Intervals
 from admire_bridge.cnv.scale_space import Scale
+from admire_bridge.parallel import Mapper
 
 # A height that the null passes at more than this share of its positions is never an event,
 # however many false events the FDR loop could afford.
@@ -25,5 +26,8 @@ class Null(Protocol):
 
 
 class NullModel(Protocol):
-    def fit(self, background: Intervals) -> Null | None:
-        """The null of shifting each sample around these markers; None if no sample varies."""
+    def fit(self, background: Intervals, mapper: Mapper = map) -> Null | None:
+        """The null of shifting each sample around these markers; None if no sample varies.
+
+        The mapper gets the blocks of samples, if there are several.
+        """

@@ -26,16 +26,15 @@ _LAST_GROUP = 3 * _GROUP
 
 @kernel
 def distribution_of_sum(
-    values: NDArray, weights: NDArray, offsets: NDArray, step: float, n_rows: int
+    points: NDArray, offsets: NDArray, step: float, n_rows: int
 ) -> tuple[NDArray, float, float]:
-    """Sum the cyclic series values[offsets[s]:offsets[s + 1]], whose weights add up to one.
+    """Sum the samples of a `Series`.
 
     Returns the first `n_rows` histograms, the level of their first bin, and the width of a bin.
     """
     parts, origins = [], []
     for sample in range(len(offsets) - 1):
-        own = slice(offsets[sample], offsets[sample + 1])
-        part, origin = _histograms(values[own], weights[own], step, n_rows)
+        part, origin = _histograms(points[offsets[sample] : offsets[sample + 1]], step, n_rows)
         parts.append(part)
         origins.append(origin)
     n = len(parts)
@@ -53,9 +52,8 @@ def distribution_of_sum(
 
 
 @kernel
-def _histograms(
-    values: NDArray, weights: NDArray, step: float, n_rows: int
-) -> tuple[NDArray, float]:
+def _histograms(points: NDArray, step: float, n_rows: int) -> tuple[NDArray, float]:
+    values, weights = points[:, 0], points[:, 1]
     low, high, heaviest = float(values[0]), float(values[0]), 0
     for i in range(len(values)):
         low, high = min(low, values[i]), max(high, values[i])
@@ -68,15 +66,12 @@ def _histograms(
     # its lower end and a fall at its upper end, and the running sum then fills what lies between.
     sums = np.zeros((n_bins, 3))
     for i in range(len(values)):
-        here = values[i]
-        before, after = values[i - 1], values[i + 1 if i + 1 < len(values) else 0]
-        at = (here - low) * per_level
+        at = (values[i] - low) * per_level
         bin_ = np.uint64(at)
         share = at - bin_
         sums[bin_, 0] += weights[i] * (1 - share)
         sums[bin_ + np.uint64(1), 0] += weights[i] * share
-        rises = (before > here) + (after > here) - (before < here) - (after < here)
-        rise_sizes = (before - here) + (after - here)
+        rises, rise_sizes = points[i, 2], points[i, 3]
         bin_ = np.uint64(at + 0.5)
         share = at + 0.5 - bin_
         sums[bin_, 1] += rises * (1 - share)

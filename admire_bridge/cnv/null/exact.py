@@ -7,30 +7,29 @@ numbers, the rungs, and read between them.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import restricted
-from admire_bridge.cnv.intervals import Intervals
+from admire_bridge.cnv.intervals import Intervals, size
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.null import COMMONPLACE
 from admire_bridge.cnv.null.convolution import NEGLIGIBLE, distribution_of_sum
+from admire_bridge.cnv.null.series import FLAT, TAPS, Series, joined, series_of
 from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.restriction import restricted, sample_blocks
 from admire_bridge.cnv.scale_space import Scale
 from admire_bridge.jit import kernel
+from admire_bridge.parallel import Mapper
 
-# Rung 0 is unsmoothed. Rung r takes the means of blocks of _BLOCKS[r] markers, and smooths those
-# with a Gaussian that is one block wide.
+# Rung 0 is unsmoothed. Rung r takes the means of blocks of _BLOCKS[r] markers, and smooths those.
 _BLOCKS = np.array([1, *4 ** np.arange(15)])
-_TAPS = np.exp(-0.5 * np.arange(-3, 4) ** 2)
-_TAPS /= _TAPS.sum()
-_RUNG_MARKERS = np.append(1, _BLOCKS[1:] / (_TAPS**2).sum())
+_RUNG_MARKERS = np.append(1, _BLOCKS[1:] / (TAPS**2).sum())
 _FEWEST_BLOCKS = 8
-# A sample whose values lie this close is constant, and only moves the mean.
-_FLAT = 1e-5
 
 # Bins of a quarter of a sample's typical deviation add 1% to the variance, on the safe side.
 _BINS_PER_DEVIATION = 4
@@ -50,26 +49,57 @@ class Rung(NamedTuple):
 @dataclass(frozen=True)
 class ExactModel:
     markers: Markers
-    profiles: Profiles
+    # The patients, and any stand-ins that are shifted with them.
+    shifted: list[Profiles]
 
-    def fit(self, background: Intervals) -> "ExactNull | None":
-        profiles = restricted(self.profiles, background)
-        firsts = profiles.offsets[:-1]
-        highest = np.maximum.reduceat(profiles.values, firsts)
-        if np.all(highest - np.minimum.reduceat(profiles.values, firsts) <= _FLAT):
-            return None
-        starts = np.searchsorted(self.markers.bounds, background[:, 0], "right")
-        return ExactNull(profiles, len(set(starts)))
+    def fit(self, background: Intervals, mapper: Mapper = map) -> "ExactNull | None":
+        null = ExactNull(self, background, mapper)
+        return null if any(map(_varies, null.samples())) else None
+
+    def block(self, background: Intervals, block: tuple[int, slice]) -> Profiles:
+        return restricted(self.shifted[block[0]], background, block[1])
+
+
+def _varies(profiles: Profiles) -> bool:
+    firsts = profiles.offsets[:-1]
+    highest = np.maximum.reduceat(profiles.values, firsts)
+    return bool(np.any(highest - np.minimum.reduceat(profiles.values, firsts) > FLAT))
+
+
+def _on_rung(profiles: Profiles, rung: int, pooled: bool) -> Series:
+    return series_of(profiles, profiles.n_markers // int(_BLOCKS[rung]) if rung else 0, pooled)
+
+
+def _pooled_on_rungs(
+    model: ExactModel, background: Intervals, rungs: range, block: tuple[int, slice]
+) -> list[Series]:
+    profiles = model.block(background, block)
+    return [_on_rung(profiles, rung, pooled=True) for rung in rungs]
 
 
 class ExactNull:
-    def __init__(self, profiles: Profiles, n_chromosomes: int) -> None:
-        self.profiles, self.n_chromosomes = profiles, n_chromosomes
-        self.top_rung = int(np.sum(_BLOCKS[1:] * _FEWEST_BLOCKS <= profiles.n_markers))
+    def __init__(self, model: ExactModel, background: Intervals, mapper: Mapper) -> None:
+        self.model, self.background, self.mapper = model, background, mapper
+        starts = np.searchsorted(model.markers.bounds, background[:, 0], "right")
+        self.n_markers, self.n_chromosomes = size(background), len(set(starts))
+        self.top_rung = int(np.sum(_BLOCKS[1:] * _FEWEST_BLOCKS <= self.n_markers))
         self.mean = math.nan  # known with the first rung
+        self._blocks = [
+            (number, samples)
+            for number, profiles in enumerate(model.shifted)
+            for samples in sample_blocks(profiles, background)
+        ]
+        # The samples on the background are kept if they are few, and otherwise streamed.
+        self._held: list[Profiles] = []
+        if len(self._blocks) == len(model.shifted):
+            self._held = list(self.samples())
+        self._streamed: dict[int, list[Series]] = {}
         self._rungs: dict[int, Rung] = {}
         self._tables: dict[int, NDArray] = {}
         self._tabulated: set[tuple[int, int]] = set()
+
+    def samples(self) -> Iterable[Profiles]:
+        return self._held or map(partial(self.model.block, self.background), self._blocks)
 
     def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
         averaged = scale.effective_markers[points]
@@ -86,24 +116,33 @@ class ExactNull:
         return _read_tables(heights, averaged, tables[own], _RUNG_MARKERS[own])
 
     def release(self) -> None:
-        del self.profiles
-        self._rungs.clear()
+        self.mapper, self._held, self._streamed, self._rungs = map, [], {}, {}
 
     def rung(self, rung: int) -> Rung:
         if rung not in self._rungs:
             self._rungs[rung] = self._convolve(rung)
         return self._rungs[rung]
 
+    def _series(self, rung: int) -> Series:
+        if self._held:
+            return joined([_on_rung(profiles, rung, pooled=False) for profiles in self._held])
+        if rung not in self._streamed:
+            # One pass serves the higher rungs too: they cost little, and are asked for next.
+            known = [other for other in [*self._streamed, *self._rungs] if other > rung]
+            rungs = range(rung, min(known, default=self.top_rung + 1))
+            task = partial(_pooled_on_rungs, self.model, self.background, rungs)
+            parts = zip(*self.mapper(task, self._blocks), strict=True)
+            self._streamed |= zip(rungs, map(list, parts), strict=True)
+        return joined(self._streamed.pop(rung))
+
     def _convolve(self, rung: int) -> Rung:
-        n_points = self.profiles.n_markers // int(_BLOCKS[rung])
-        values, weights, offsets, self.mean, variance, widest = _series(
-            *self.profiles, n_points if rung else 0
-        )
+        n_points = self.n_markers // int(_BLOCKS[rung])
+        points, offsets, self.mean, variance, widest = self._series(rung)
         if len(offsets) == 1:  # smoothing has flattened every sample
             return self.rung(rung - 1)
         typical = math.sqrt(variance / (len(offsets) - 1))
         step = max(typical / _BINS_PER_DEVIATION, widest / _MOST_BINS_PER_SAMPLE)
-        sums, origin, step = distribution_of_sum(values, weights, offsets, step, 3 if rung else 2)
+        sums, origin, step = distribution_of_sum(points, offsets, step, 3 if rung else 2)
         probability = sums[0]
         # Right where one sample at a time moves the sum; an upper bound where many do.
         upcrossings = sums[1] / (2 * step)
@@ -170,99 +209,3 @@ def _read(table: NDArray, z: float) -> float:
     at = max(z - least, 0.0) / (greatest - least) * (len(log_expected) - 1.000001)
     i = int(at)
     return log_expected[i] + (at - i) * (log_expected[i + 1] - log_expected[i])
-
-
-@kernel
-def _series(
-    values: NDArray,
-    offsets: NDArray,
-    stops: NDArray,
-    stop_offsets: NDArray,
-    n_blocks: int,
-) -> tuple[NDArray, NDArray, NDArray, float, float, float]:
-    """Each varying sample as a centred cyclic series with weights, smoothed if `n_blocks` > 0.
-
-    Also the mean and the variance of the sum over all samples, and the widest range of one.
-    """
-    n_samples, n_markers = len(stop_offsets), stops[-1]
-    room = min(n_samples * n_blocks, len(values) * (len(_TAPS) + 2)) if n_blocks else len(values)
-    series, weights = np.empty(room, np.float32), np.empty(room, np.float32)
-    new_offsets = np.zeros(n_samples + 1, np.int64)
-    blocks = np.empty(n_blocks + len(_TAPS))
-    total_mean, variance, widest, kept = 0.0, 0.0, 0.0, 0
-    for sample in range(n_samples):
-        own = values[offsets[sample] : offsets[sample + 1]]
-        own_stops = stops[stop_offsets[sample] :]
-        into, weight = series[new_offsets[kept] :], weights[new_offsets[kept] :]
-        mean, start, low, high = 0.0, 0, own[0], own[0]
-        for run in range(len(own)):
-            mean += own[run] * float(own_stops[run] - start)
-            start, low, high = own_stops[run], min(low, own[run]), max(high, own[run])
-        mean /= n_markers
-        total_mean += mean
-        if high - low <= _FLAT:
-            continue
-        if n_blocks:
-            n = _smooth_runs(own, own_stops, n_markers, n_blocks, blocks, into, weight)
-        else:
-            n, start = len(own), 0
-            for run in range(n):
-                into[run], weight[run] = own[run], (own_stops[run] - start) / n_markers
-                start = own_stops[run]
-        low, high, own_variance = into[0], into[0], 0.0
-        for i in range(n):
-            low, high = min(low, into[i]), max(high, into[i])
-            into[i] -= mean
-            own_variance += weight[i] * into[i] ** 2
-        if high - low > _FLAT or not n_blocks:
-            variance, widest = variance + own_variance, max(widest, high - low)
-            kept += 1
-            new_offsets[kept] = new_offsets[kept - 1] + n
-    return series, weights, new_offsets[: kept + 1], total_mean, variance, widest
-
-
-@kernel
-def _smooth_runs(
-    values: NDArray,
-    stops: NDArray,
-    n_markers: int,
-    n_blocks: int,
-    blocks: NDArray,
-    out: NDArray,
-    weights: NDArray,
-) -> int:
-    """Smooth block means around the circle; returns the length of the series.
-
-    Smoothing leaves the inside of a long run as it is, so such a run is cut down to the length
-    of the filter, and its middle value carries the weight of the rest.
-    """
-    reach, per_block = len(_TAPS) // 2, n_markers / n_blocks
-    n, block, marker, run = 0, 0, 0, 0
-    while block < n_blocks:
-        flat = int((stops[run] + 0.25) / per_block) - block
-        if flat > len(_TAPS):
-            for i in range(n, n + len(_TAPS)):
-                blocks[reach + i], weights[i] = values[run], 1 / n_blocks
-            weights[n + reach] = (flat - 2 * reach) / n_blocks
-            n, block = n + len(_TAPS), block + flat
-            marker = int(block * per_block + 0.5)
-        else:
-            block += 1
-            start, stop, total = marker, int(block * per_block + 0.5), 0.0
-            while stops[run] < stop:
-                total += values[run] * float(stops[run] - marker)
-                marker = stops[run]
-                run += 1
-            total += values[run] * float(stop - marker)
-            blocks[reach + n], weights[n] = total / (stop - start), 1 / n_blocks
-            n, marker = n + 1, stop
-        if marker == stops[run] and marker < n_markers:
-            run += 1
-    for i in range(reach):
-        blocks[i], blocks[reach + n + i] = blocks[n + i], blocks[reach + i]
-    for i in range(n):
-        total = 0.0
-        for tap in range(len(_TAPS)):
-            total += _TAPS[tap] * blocks[i + tap]
-        out[i] = total
-    return n

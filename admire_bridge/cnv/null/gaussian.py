@@ -12,13 +12,14 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import restricted
 from admire_bridge.cnv.intervals import Intervals, size
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.null import COMMONPLACE
+from admire_bridge.cnv.null.moments import moments
+from admire_bridge.cnv.null.tiled_moments import FEWEST_MARKERS, TiledMoments
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import GAUSSIAN, Scale, dot, weigh
-from admire_bridge.jit import kernel
+from admire_bridge.jit import kernel, vector_kernel
 from admire_bridge.parallel import Mapper
 
 # Lag bin b is _LAG_EDGES[b]:_LAG_EDGES[b + 1]: 0, 1, 2, 3, 4, 5, 6-7, 8-10, ...
@@ -43,6 +44,11 @@ class GaussianModel:
         self.markers, self.profiles = markers, profiles
         geometries = mapper(self._geometry, scales)
         self.geometry = {s.width: g for s, g in zip(scales, geometries, strict=True)}
+        self.tiled = None
+        if profiles.is_matrix and len(markers) >= 4 * FEWEST_MARKERS:
+            self.tiled = TiledMoments(profiles, _LAG_EDGES, mapper)
+        # The FDR loop asks about the same few large backgrounds again and again.
+        self._large: dict[bytes, GaussianNull | None] = {}
 
     def _geometry(self, scale: Scale) -> NDArray[np.float32]:
         longest = int(np.max(np.append(scale.lasts[1:], scale.lasts[-1]) - scale.firsts))
@@ -52,13 +58,22 @@ class GaussianModel:
             positions, scale.positions, scale.firsts, scale.lasts, scale.width, GAUSSIAN, edges
         )
 
-    def fit(self, background: Intervals) -> "GaussianNull | None":
+    def fit(self, background: Intervals, mapper: Mapper = map) -> "GaussianNull | None":
+        if size(background) < FEWEST_MARKERS:
+            return self._fit(background, mapper)
+        if (key := background.tobytes()) not in self._large:
+            self._large[key] = self._fit(background, mapper)
+        return self._large[key]
+
+    def _fit(self, background: Intervals, mapper: Mapper) -> "GaussianNull | None":
         # Past half a turn, a cyclic lag comes back towards zero and tells nothing new.
         most_bins = max(geometry.shape[2] for geometry in self.geometry.values())
         n_bins = min(most_bins, int(np.searchsorted(_LAG_EDGES, size(background) / 2)))
-        mean, covariance = _moments(
-            *restricted(self.profiles, background), _LAG_EDGES[: n_bins + 1]
-        )
+        edges = _LAG_EDGES[: n_bins + 1]
+        if self.tiled and size(background) >= FEWEST_MARKERS:
+            mean, covariance = self.tiled.moments(background, edges, mapper)
+        else:
+            mean, covariance = moments(self.profiles, background, edges, mapper)
         if covariance[0] < 1e-12:
             return None
         covariance = np.pad(covariance, (0, most_bins - n_bins))
@@ -75,9 +90,9 @@ class GaussianNull:
     _tables: dict[float, NDArray] = field(default_factory=dict)
 
     def z_scores(self, scale: Scale, points: slice, smoothed: NDArray) -> NDArray[np.float64]:
-        """H_w of Equation 9."""
+        """H_w of Equation 9; 0 where no variance is left."""
         products = self.model.geometry[scale.width][0, points]
-        return (smoothed - self.mean) / _deviations(products, self.covariance)
+        return _standardised(smoothed - self.mean, products, self.covariance)
 
     def log_events_above(self, scale: Scale, thresholds: NDArray) -> NDArray[np.float64]:
         """Equation 11, with its integral as the sum of crossings between adjacent grid points.
@@ -96,9 +111,10 @@ class GaussianNull:
     def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
         z = sign * self.z_scores(scale, points, smoothed)
         # A kernel about as long as the background would average the shifts away.
-        tested = (z > _THRESHOLDS[0]) & (scale.effective_markers[points] < size(self.background))
+        tested = np.flatnonzero(z > _THRESHOLDS[0])
+        tested = tested[scale.effective_markers[points][tested] < size(self.background)]
         log_expected = np.full(len(z), np.inf)
-        if tested.any():
+        if len(tested):
             log_expected[tested] = self.log_events_above(scale, z[tested])
         return log_expected
 
@@ -106,14 +122,24 @@ class GaussianNull:
         pass  # it holds moments only
 
 
-@kernel
-def _deviations(products: NDArray, covariance: NDArray) -> NDArray:
-    """The square root of k'rk for each row of kernel products; infinite where none is left."""
-    deviations = np.empty(len(products))
+@vector_kernel
+def _variances(products: NDArray, covariance: NDArray) -> NDArray:
+    """k'rk for each row of kernel products."""
+    variances = np.empty(len(products))
     for g in range(len(products)):
-        variance = dot(products[g], covariance)
-        deviations[g] = math.sqrt(variance) if variance > 0 else np.inf
-    return deviations
+        variance = 0.0
+        for b in range(products.shape[1]):
+            variance += products[g, b] * covariance[b]
+        variances[g] = variance
+    return variances
+
+
+@kernel
+def _standardised(heights: NDArray, products: NDArray, covariance: NDArray) -> NDArray:
+    variances = _variances(products, covariance)
+    for g in range(len(heights)):
+        heights[g] = heights[g] / math.sqrt(variances[g]) if variances[g] > 0 else 0.0
+    return heights
 
 
 @kernel
@@ -121,15 +147,15 @@ def _steps_by_angle(products: NDArray, covariance: NDArray, pieces: NDArray, n: 
     """Count the steps between adjacent grid points by phi = arccos(correlation) / 2."""
     counts = np.zeros(n)
     for piece in range(len(pieces)):
-        first = pieces[piece, 0]
-        sd = _deviations(products[0, first : pieces[piece, 1]], covariance)
+        first, last = pieces[piece, 0], pieces[piece, 1]
+        sd = np.sqrt(_variances(products[0, first:last], covariance))
+        step_variances = _variances(products[1, first:last], covariance)
         for i in range(len(sd) - 1):
-            step_variance = dot(products[1, first + i], covariance)
-            sine_squared = (step_variance - (sd[i + 1] - sd[i]) ** 2) / (4 * sd[i] * sd[i + 1])
-            if sine_squared > 0:
+            sine_squared = (step_variances[i] - (sd[i + 1] - sd[i]) ** 2) / (4 * sd[i] * sd[i + 1])
+            if sine_squared > 0 and min(sd[i], sd[i + 1]) > 0:
                 at = math.asin(math.sqrt(min(sine_squared, 0.9999))) * 2 / np.pi * (n - 1)
-                counts[int(at)] += 1 - at % 1
-                counts[int(at) + 1] += at % 1
+                counts[int(at)] += 1 - (at - int(at))
+                counts[int(at) + 1] += at - int(at)
     return counts
 
 
@@ -153,8 +179,11 @@ def _kernel_products(
         if g + 1 < len(centres):
             weigh(positions[firsts[g + 1] : lasts[g + 1]], centres[g + 1], width, gaussian, there)
             both, shift = lasts[g + 1] - firsts[g], firsts[g + 1] - firsts[g]
-            for i in range(shift, both):
-                here[i] = (here[i] if i < n else 0.0) - there[i - shift]
+            added, shared = here[n:both], here[shift:both]
+            for i in range(len(added)):
+                added[i] = 0.0
+            for i in range(len(shared)):
+                shared[i] -= there[i]
             _sum_by_lag(here[:both], edges, running, products[1, g])
     return products
 
@@ -162,9 +191,12 @@ def _kernel_products(
 @kernel
 def _sum_by_lag(x: NDArray, edges: NDArray, running: NDArray, out: NDArray) -> None:
     n = len(x)
-    running[0] = 0.0
-    for i in range(2 * n):
-        running[i + 1] = running[i] + (x[i] if i < n else 0.0)
+    total, beyond = 0.0, running[n:]
+    for i in range(n):
+        running[i] = total
+        total += x[i]
+    for i in range(n + 1):
+        beyond[i] = total
     below = dot(x, running)
     for b in range(len(out)):
         if edges[b] >= n:
@@ -172,66 +204,3 @@ def _sum_by_lag(x: NDArray, edges: NDArray, running: NDArray, out: NDArray) -> N
         up_to = dot(x, running[min(edges[b + 1], n) :])
         out[b] = (up_to - below) * (2 if b else 1)  # every lag but 0 comes with both signs
         below = up_to
-
-
-@kernel
-def _moments(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, edges: NDArray
-) -> tuple[float, NDArray]:
-    """Equation 3: the sum of the samples' means, and of their cyclic autocovariances by lag bin."""
-    n = stops[-1]
-    total_mean, up_to = 0.0, np.zeros(len(edges))
-    for sample in range(len(stop_offsets)):
-        own = values[offsets[sample] : offsets[sample + 1]]
-        own_stops = stops[stop_offsets[sample] :][: len(own)]
-        mean, start = 0.0, 0
-        for run in range(len(own)):
-            mean += own[run] * ((own_stops[run] - start) / n)
-            start = own_stops[run]
-        total_mean += mean
-        if len(own) == n:
-            _add_lagged_markers(own, mean, edges, up_to)
-        elif len(own) > 1:
-            _add_lagged_runs(own, own_stops, mean, edges, up_to)
-    covariance = np.empty(len(edges) - 1)
-    for b in range(len(covariance)):
-        covariance[b] = (up_to[b + 1] - up_to[b]) / (n * (edges[b + 1] - edges[b]))
-    return total_mean, covariance
-
-
-@kernel
-def _add_lagged_markers(values: NDArray, mean: float, lags: NDArray, up_to: NDArray) -> None:
-    """Add the sum over i of x[i] X[i + lag], where X is the running sum of the centred x."""
-    n = len(values)
-    x, running = np.empty(n), np.empty(n + lags[-1])
-    total = 0.0
-    for i in range(n):
-        x[i], running[i] = values[i] - mean, total
-        total += x[i]
-    for i in range(lags[-1]):
-        running[n + i] = running[i]
-    for b in range(len(lags)):
-        up_to[b] += dot(x, running[lags[b] :])
-
-
-@kernel
-def _add_lagged_runs(
-    values: NDArray, stops: NDArray, mean: float, lags: NDArray, up_to: NDArray
-) -> None:
-    """The same sum a run at a time: X rises evenly within a run, so its sum has a closed form."""
-    n_runs, n = len(values), stops[-1]
-    for b in range(len(lags)):
-        # The second pointer runs `lag` markers ahead, around the circle.
-        ahead, ahead_stop, at, running, total = 0, int(stops[0]), 0, 0.0, 0.0
-        for run in range(-1, n_runs):
-            weight = values[run] - mean if run >= 0 else 0.0
-            target = lags[b] + (stops[run] if run >= 0 else 0)
-            while at < target:
-                if at == ahead_stop:
-                    ahead = (ahead + 1) % n_runs
-                    ahead_stop = stops[ahead] + at // n * n
-                length, slope = min(ahead_stop, target) - at, values[ahead] - mean
-                total += weight * length * (running + slope * (length - 1) / 2)
-                running += slope * length
-                at += length
-        up_to[b] += total

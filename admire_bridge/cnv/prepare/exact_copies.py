@@ -1,6 +1,7 @@
 """Samples with equal values: copies if those are measurements, but not if they are calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,10 @@ _MOST_DECIMALS = 5
 _CALLS = np.log2(np.arange(1, 13) / np.array([[2], [3], [4]])).ravel()
 
 
-def equal_rows(values: NDArray) -> list[list[int]]:
+def equal_rows(rows: Iterable[NDArray]) -> list[list[int]]:
     groups: dict[bytes, list[int]] = {}
-    for place, row in enumerate(values):
-        groups.setdefault(row.tobytes(), []).append(place)
+    for place, row in enumerate(rows):
+        groups.setdefault(sha256(row.tobytes()).digest(), []).append(place)
     return [group for group in groups.values() if len(group) > 1]
 
 

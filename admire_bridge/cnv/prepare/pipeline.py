@@ -22,9 +22,10 @@ from admire_bridge.genome.arrays import how_many, starts_run
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
 from admire_bridge.io.measurements import Probes, Segments
 from admire_bridge.io.regions import read_exclusions, read_markers
-from admire_bridge.io.segments import read_input
+from admire_bridge.io.segments import Parsed, read_input
 from admire_bridge.io.selection import report_empty
 from admire_bridge.io.tidying import are_bins
+from admire_bridge.parallel import Mapper, thread_map
 
 DEFAULT_JOIN = 3
 
@@ -51,7 +52,17 @@ def build_cohort(
 
 
 def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: bool) -> Prepared:
-    listed = None if options.markers is None else read_markers(options.markers, audit)
+    with thread_map(vars(options).get("threads")) as mapper:
+        return _prepare(data, options, audit, join_by_default, mapper)
+
+
+def _prepare(
+    data: Any, options: InputOptions, audit: Audit, join_by_default: bool, mapper: Mapper
+) -> Prepared:
+    if isinstance(data, Parsed):
+        listed = data.markers
+    else:
+        listed = None if options.markers is None else read_markers(options.markers, audit)
     read, annotations = read_input(data, options, listed, audit)
     samples = read.samples
     is_fixed = np.zeros(len(samples), bool)
@@ -68,11 +79,13 @@ def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: boo
     tracks: Tracks
     if isinstance(read, Probes):
         replicates = replicates_among_probes(read.values)
-        tracks = place_probes(read, excluded, audit)
+        tracks = place_probes(read, excluded, audit, mapper)
     else:
         replicates = replicates_among_segments(read)
         join = DEFAULT_JOIN * join_by_default if options.join is None else options.join
         tracks = place_segments(read, listed, excluded, join, audit)
+    segmented = isinstance(read, Segments)
+    del read, listed  # or a matrix would be held twice
 
     centres = centre(tracks, chromosomes, options.center, is_fixed)
     has_sex_chromosome = chromosomes.x is not None or chromosomes.y is not None
@@ -94,7 +107,7 @@ def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: boo
         markers,
         samples,
         tracks.profiles(kept, covered),
-        isinstance(read, Segments),
+        segmented,
         *assign_patients(samples, pairs, annotations, options, audit),
     )
     return Prepared(cohort, n_segments[kept], centres[kept], x_levels[kept], sexes[kept])

@@ -13,6 +13,7 @@ from admire_bridge.errors import AdmireWarning, InputError
 from admire_bridge.genome.arrays import bases_within, distinct, how_many, starts_run, union
 from admire_bridge.genome.chromosomes import Chromosomes, loci
 from admire_bridge.io.measurements import MarkerList, Probes, Segments
+from admire_bridge.parallel import Mapper
 
 Regions = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -36,8 +37,8 @@ def probes_of_bins(bins: Segments, audit: Audit) -> Probes:
     return Probes(bins.samples, bins.chromosomes, grid, values)
 
 
-def place_probes(probes: Probes, excluded: Regions, audit: Audit) -> Dense:
-    dense = Dense(probes.loci, probes.values)
+def place_probes(probes: Probes, excluded: Regions, audit: Audit, mapper: Mapper) -> Dense:
+    dense = Dense(probes.loci, probes.values, mapper)
     kept = _usable(probes.loci, probes.chromosomes, excluded, audit)
     dense.keep(np.ones(len(probes.samples), bool), kept)
     return dense

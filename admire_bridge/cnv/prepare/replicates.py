@@ -5,6 +5,8 @@ events, correlate as well as replicates do. What only replicates share is what i
 sample: breakpoints that few others have, and noise.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,7 @@ from admire_bridge.cnv.prepare.tracks import medians_in_place
 from admire_bridge.genome.arrays import distinct, how_many, starts_run
 from admire_bridge.genome.chromosomes import loci
 from admire_bridge.io.measurements import Segments
+from admire_bridge.scratch import columns_of, release
 
 Pairs = set[tuple[int, int]]
 
@@ -35,17 +38,23 @@ def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
     """Pairs of rows of a samples x probes matrix that share their noise."""
     left = np.arange(0, values.shape[1] - 1, max(1, (values.shape[1] - 1) // _NOISE_PROBES))
     # The step from a probe to the next is noise, whatever the copy number there.
-    sampled = values[:, left]
+    sampled = columns_of(values, left)
     # Rows that are equal at the sampled probes can differ in a focal event between those.
     groups = [
         [alike[row] for row in group]
         for alike in equal_rows(sampled)
-        for group in equal_rows(values[alike])
+        for group in equal_rows(_rows_in_turn(values, alike))
     ]
     copies = exact_copies(
         values, groups, lambda level: how_many((sampled == level).any(axis=1)), len(values)
     )
-    return _sharing_noise(values[:, left + 1] - sampled) | copies
+    return _sharing_noise(columns_of(values, left + 1) - sampled) | copies
+
+
+def _rows_in_turn(values: NDArray, rows: list[int]) -> Iterator[NDArray]:
+    for row in rows:
+        yield values[row]
+        release(values)
 
 
 def replicates_among_segments(segments: Segments) -> Pairs:

@@ -1,16 +1,16 @@
 """A cohort's values along its markers while they are being prepared: as runs, or as a matrix."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge import scratch
+from admire_bridge.cnv.intervals import stretches
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.genome.arrays import starts_run, weighted_medians
 from admire_bridge.genome.chromosomes import POSITION_BITS
-
-_BLOCK_VALUES = 2**22
+from admire_bridge.parallel import Mapper
 
 
 @dataclass
@@ -74,50 +74,52 @@ class Runs:
 @dataclass
 class Dense:
     loci: NDArray[np.int64]
-    # samples x markers
+    # Samples x markers, which may be mapped; and a map over threads for its blocks of rows.
     values: NDArray[np.float32]
+    mapper: Mapper
 
     def levels(self, on: NDArray[np.bool_], how: str = "median") -> NDArray[np.float64]:
-        markers = on[self.loci >> POSITION_BITS]
-        levels = np.full(len(self.values), np.nan)
-        step = max(1, _BLOCK_VALUES // len(markers))
-        for first in range(0, len(levels) if markers.any() else 0, step):
-            rows = self.values[first : first + step]
-            block = rows.copy() if markers.all() else rows.compress(markers, axis=1)
+        pieces = stretches(on[self.loci >> POSITION_BITS])
+        if not len(pieces):
+            return np.full(len(self.values), np.nan)
+
+        def levels_of(rows: slice) -> NDArray:
+            block = np.hstack([self.values[rows, start:stop] for start, stop in pieces])
             if how == "median":
-                levels[first : first + step] = medians_in_place(block)
-                continue
-            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                levels[first : first + step] = np.nanmean(block, axis=1, dtype=float)
-        return levels
+                return medians_in_place(block)
+            with np.errstate(invalid="ignore"):
+                return np.nansum(block, axis=1, dtype=float) / (block == block).sum(axis=1)
+
+        return np.concatenate(scratch.by_rows(levels_of, self.values, self.mapper), dtype=float)
 
     def subtract(self, levels: NDArray, chromosome: int | None = None) -> None:
         first, stop = 0, len(self.loci)
         if chromosome is not None:
             first, stop = np.searchsorted(self.loci >> POSITION_BITS, [chromosome, chromosome + 1])
-        self.values[:, first:stop] -= levels.astype(np.float32)[:, None]
+
+        def lower(rows: slice) -> None:
+            self.values[rows, first:stop] -= levels.astype(np.float32)[rows, None]
+
+        scratch.by_rows(lower, self.values, self.mapper)
 
     def measured(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        # fmax passes over NaN, and needs no mask of the matrix's size.
-        samples, markers = (np.fmax.reduce(self.values, axis=axis) for axis in (1, 0))
-        return ~np.isnan(samples), ~np.isnan(markers)
+        markers = np.zeros(len(self.loci), bool)
+
+        def measured_in(rows: slice) -> NDArray[np.bool_]:
+            present = ~np.isnan(self.values[rows])
+            np.logical_or(markers, present.any(axis=0), out=markers)
+            return present.any(axis=1)
+
+        return np.concatenate(scratch.by_rows(measured_in, self.values)), markers
 
     def keep(self, samples: NDArray[np.bool_], markers: NDArray[np.bool_]) -> None:
-        """Drop the other samples and markers within the same memory."""
-        if samples.all() and markers.all():
-            return
-        shape = np.count_nonzero(samples), np.count_nonzero(markers)
-        packed = self.values.ravel()[: shape[0] * shape[1]].reshape(shape)
-        for place, sample in enumerate(np.flatnonzero(samples)):
-            packed[place] = self.values[sample][markers]
-        self.loci, self.values = self.loci[markers], packed
+        if not (samples.all() and markers.all()):
+            self.values = scratch.taken(self.values, np.flatnonzero(samples), markers, self.mapper)
+            self.loci = self.loci[markers]
 
     def profiles(self, samples: NDArray[np.bool_], markers: NDArray[np.bool_]) -> Profiles:
         self.keep(samples, markers)
-        n_samples, n_markers = self.values.shape
-        offsets = np.arange(n_samples + 1, dtype=np.int64) * n_markers
-        stops = np.arange(1, n_markers + 1, dtype=np.int32)
-        return Profiles(self.values.ravel(), offsets, stops, np.zeros(n_samples, np.int64))
+        return Profiles.from_rows(self.values)
 
 
 Tracks = Runs | Dense

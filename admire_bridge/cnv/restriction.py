@@ -1,0 +1,124 @@
+"""Profiles on a set of markers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge import scratch
+from admire_bridge.cnv.intervals import Intervals, size
+from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.jit import kernel, vector_kernel
+
+
+def sample_blocks(profiles: Profiles, kept: Intervals) -> list[slice]:
+    """The samples in blocks that are small enough to be `restricted` to these markers at once."""
+    runs_each = len(profiles.values) * size(kept) // (profiles.n_samples * profiles.n_markers)
+    return scratch.blocks(profiles.n_samples, runs_each)
+
+
+def restricted(profiles: Profiles, kept: Intervals, samples: slice = slice(None)) -> Profiles:
+    """A copy with only the kept markers, end to end. Runs are cut where two intervals meet."""
+    if profiles.is_matrix:
+        rows = profiles.rows[samples]
+        rows = np.concatenate([rows[:, start:stop] for start, stop in kept.tolist()], axis=1)
+        scratch.release(profiles.values)
+        return Profiles.from_rows(rows)
+    first, last, _ = samples.indices(profiles.n_samples)
+    values, offsets, stops, stop_offsets = profiles
+    values, offsets, stops = _clip_runs(
+        values, offsets[first : last + 1], stops, stop_offsets[samples], kept
+    )
+    return Profiles(values, offsets, stops, offsets[:-1])
+
+
+def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64]:
+    """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
+    if not profiles.is_matrix:
+        return _run_totals(*profiles, within)
+    totals = []
+    for samples in sample_blocks(profiles, within):
+        totals.append(_row_totals(profiles.rows[samples], within))
+        scratch.release(profiles.values)
+    return np.hstack(totals)
+
+
+@vector_kernel
+def sum_over_markers(values: NDArray, stops: NDArray) -> float:
+    """Of one sample's runs, which have no gaps."""
+    total, later, later_stops = values[0] * float(stops[0]), values[1:], stops[1:]
+    for run in range(len(later)):
+        total += later[run] * float(np.int32(later_stops[run] - stops[run]))
+    return total
+
+
+@kernel
+def run_at(stops: NDArray, marker: int) -> int:
+    low, high = 0, len(stops) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if stops[middle] <= marker:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def _clip_runs(
+    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, kept: Intervals
+) -> tuple[NDArray, NDArray, NDArray]:
+    n_samples = len(stop_offsets)
+    room = offsets[-1] - offsets[0] + n_samples * len(kept)
+    new_values, new_stops = np.empty(room, np.float32), np.empty(room, np.int32)
+    new_offsets = np.zeros(n_samples + 1, np.int64)
+    n = 0
+    for sample in range(n_samples):
+        own_stops = stops[stop_offsets[sample] :][: offsets[sample + 1] - offsets[sample]]
+        written = 0
+        for row in range(len(kept)):
+            marker, stop = kept[row, 0], kept[row, 1]
+            run = run_at(own_stops, marker)
+            while marker < stop:
+                length = min(own_stops[run], stop) - marker
+                written += length
+                new_values[n], new_stops[n] = values[offsets[sample] + run], written
+                marker += length
+                run += 1
+                n += 1
+        new_offsets[sample + 1] = n
+    return new_values[:n], new_offsets, new_stops[:n]
+
+
+@kernel
+def _run_totals(
+    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, within: Intervals
+) -> NDArray:
+    totals = np.zeros((2, len(stop_offsets)))
+    for sample in range(len(stop_offsets)):
+        own_stops = stops[stop_offsets[sample] :][: offsets[sample + 1] - offsets[sample]]
+        for row in range(len(within)):
+            marker, stop = within[row, 0], within[row, 1]
+            run = run_at(own_stops, marker)
+            while marker < stop:
+                length = min(own_stops[run], stop) - marker
+                value = values[offsets[sample] + run]
+                if not np.isnan(value):
+                    totals[0, sample] += value * length
+                    totals[1, sample] += length
+                marker += length
+                run += 1
+    return totals
+
+
+@vector_kernel
+def _row_totals(rows: NDArray, within: Intervals) -> NDArray:
+    totals = np.zeros((2, len(rows)))
+    for sample in range(len(rows)):
+        for row in range(len(within)):
+            values, total, count = rows[sample, within[row, 0] : within[row, 1]], 0.0, 0
+            for i in range(len(values)):
+                measured = not np.isnan(values[i])
+                total += values[i] if measured else 0.0
+                count += measured
+            totals[0, sample] += total
+            totals[1, sample] += count
+    return totals
