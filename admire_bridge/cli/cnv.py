@@ -7,6 +7,12 @@ import admire_bridge as ab
 from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.cnv.options import CnvOptions
 
+_USUAL_FILES = (
+    *("run.json", "events.tsv", "events.bed", "peaks.tsv", "samples.tsv", "arms.tsv"),
+    *("event_genes.tsv", "event_amplitudes.tsv", "event_calls.tsv", "arm_values.tsv"),
+    "report.html",
+)
+
 
 @click.command(short_help="Find recurrent copy-number gains and losses.")
 @click.argument(
@@ -27,12 +33,44 @@ def cnv(
     **options: Any,
 ) -> None:
     """Find recurrent copy-number gains and losses in segment files or a probe matrix."""
-    from admire_bridge.io.folder import replaceable_files
+    extras = {"report": report, "gistic": gistic, "plot_format": plot_format}
+    if options["by"] is None:
+        _refuse_before_the_work(output, "cnv", [""], extras)
+        result = ab.admire(list(inputs), **options)
+        result.save(output, **extras)
+        summary = result.summary()
+    else:
+        summary = _save_cohorts(list(inputs), output, options, extras)
+    click.echo(f"{summary}\nSaved in {output}")
 
-    # Refuse before the work, not after it.
-    replaceable_files(
-        output, "cnv", ["events.tsv", "peaks.tsv", "samples.tsv", *["report.html"] * report]
-    )
-    result = ab.admire(list(inputs), **options)
-    result.save(output, report=report, gistic=gistic, plot_format=plot_format)
-    click.echo(f"{result.summary()}\nSaved in {output}")
+
+def _save_cohorts(
+    inputs: list[Path], output: Path, options: dict[str, Any], extras: dict[str, Any]
+) -> str:
+    from admire_bridge.cnv.api import plan_cohorts
+    from admire_bridge.cnv.cohorts_result import ANALYSIS, COHORTS, save_cohorts
+    from admire_bridge.io.folder import replaceable_files
+    from admire_bridge.io.folder_names import folder_names
+
+    replaceable_files(output, ANALYSIS, [COHORTS, "events.tsv"])
+    plan = plan_cohorts(inputs, **options)
+    places = [f"{name}/" for name in folder_names(plan.names).values()]
+    _refuse_before_the_work(output, ANALYSIS, places, extras)
+    return save_cohorts(output, plan.record, plan.names, plan.results(), extras)
+
+
+def _refuse_before_the_work(
+    output: Path, analysis: str, places: list[str], extras: dict[str, Any]
+) -> None:
+    """Check the files that every result has, and those of the earlier one that will come again."""
+    from admire_bridge.io.folder import earlier_names, replaceable_files
+
+    unwanted = ("report.html", "plots/") * (not extras["report"])
+    unwanted += ("gistic/",) * (not extras["gistic"])
+    earlier = earlier_names(output)
+    wanted = []
+    for place in places:
+        own = [name.removeprefix(place) for name in earlier if name.startswith(place)]
+        names = dict.fromkeys([*_USUAL_FILES, *own])
+        wanted += [place + name for name in names if not name.startswith(unwanted)]
+    replaceable_files(output, analysis, wanted)

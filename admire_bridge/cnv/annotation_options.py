@@ -22,3 +22,6 @@ class AnnotationOptions(Options):
     subset: Sequence[str] | None = option(
         None, "COLUMN=VALUE: analyse only these samples of the sample sheet. Can be repeated.", list
     )
+    by: str | None = option(
+        None, "Column of the sample sheet: analyse each of its cohorts on its own.", str
+    )

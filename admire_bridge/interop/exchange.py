@@ -82,6 +82,8 @@ def unpack(node: Node) -> Any:
         case "result":
             result_class = getattr(admire_bridge, unpack(node["class"]))
             record = json.loads(unpack(node["record"]))
+            if "cohorts" in node:
+                return result_class.of(record, unpack(node["cohorts"]))
             return result_class.from_saved(record, unpack(node["tables"]))
     return _vector(node)
 
@@ -143,7 +145,8 @@ def _pack_result(result: Any) -> Node:
         "plots": pack_names(getattr(result, "plots", ())),
         "seqinfo": pack(seqinfo_for(result.tables.values(), result.record)),
     }
-    return {"type": "result", "class": pack(type(result).__name__), "slots": list_node(slots)}
+    node = {"type": "result", "class": pack(type(result).__name__), "slots": list_node(slots)}
+    return node | {"cohorts": pack(dict(result))} if isinstance(result, Mapping) else node
 
 
 def _pack_opaque(table: pd.DataFrame) -> Node:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from admire_bridge.errors import InputError
 from admire_bridge.interop.exchange import Experiment, GroupedRanges, Ranges
+from admire_bridge.interop.r_objects import records_of
 from admire_bridge.interop.seqinfo import as_lists, known_build
 from admire_bridge.io import callers
 from admire_bridge.io.layout import column_key
@@ -34,8 +35,8 @@ def call_with(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any
             plain[name] = value
     result = function(**plain)
     if ranges:
-        notes = result.record if hasattr(result, "record") else getattr(result, "attrs", {})
-        notes["seqinfo"] = as_lists(ranges.seqinfo)
+        for notes in records_of(result) or [getattr(result, "attrs", {})]:
+            notes["seqinfo"] = as_lists(ranges.seqinfo)
     return result
 
 

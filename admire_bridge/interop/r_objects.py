@@ -17,6 +17,12 @@ def is_r_object(value: object) -> bool:
     return any(kind.__module__.startswith("rpy2.") for kind in type(value).__mro__)
 
 
+def records_of(result: Any) -> list[dict[str, Any]]:
+    """A result's record, and those of its cohorts; none for what is no result."""
+    own = [result.record] if hasattr(result, "record") else []
+    return [*own, *getattr(result, "cohort_records", ())]
+
+
 def accepting_r_objects(function: Function) -> Function:
     @wraps(function)
     def accept(*positional: Any, **keywords: Any) -> Any:
@@ -44,6 +50,6 @@ def _call_converted(function: Callable[..., Any], arguments: dict[str, Any]) -> 
         if _is_from_r(value):
             arguments[name] = read_r(value, name, audit)
     result = call_with(function, arguments)
-    if hasattr(result, "record"):
-        result.record.setdefault("inputs", []).extend(audit.inputs)
+    for record in records_of(result):
+        record.setdefault("inputs", []).extend(audit.inputs)
     return result

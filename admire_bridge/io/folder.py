@@ -3,8 +3,11 @@
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +15,13 @@ import pandas as pd
 
 from admire_bridge import __version__
 from admire_bridge.audit import checksum
-from admire_bridge.errors import InputError, broken_rule
+from admire_bridge.errors import AdmireWarning, InputError, broken_rule, first_few
+from admire_bridge.io.parquet import read_parquet, write_parquet
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
+# Where `admire compare` writes, within the result that it describes.
+COMPARISON = "comparison"
 # What run.json says about the folder, and not about the run.
 FOLDER_KEYS = ("format_version", "software", "version", "analysis", "columns", "files")
 
@@ -34,67 +40,151 @@ def save_folder(
 ) -> Path:
     """Write a result, all of it or none. Only files of an earlier result are replaced."""
     folder = Path(folder).expanduser()
-    writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
-    writers |= other_files or {}
-    earlier = replaceable_files(folder, analysis, writers)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
-            new = Path(scratch, "new")
-            for name, write in writers.items():
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                write(new / name)
-            whole_record: dict[str, Any] = {
-                "format_version": FORMAT_VERSION,
-                "software": "admire-bridge",
-                "version": __version__,
-                "analysis": analysis,
-                **record,
-                "columns": {name: _column_types(table) for name, table in tables.items()},
-                "files": {name: checksum(new / name) for name in writers},
-            }
-            _refuse_to_lose_inputs(folder, earlier, whole_record)
-            text = json.dumps(whole_record, indent=2, ensure_ascii=False, allow_nan=False)
-            (new / RECORD).write_text(text + "\n", encoding="utf-8")
-            old = Path(scratch, "old")
-            _move_all(
-                [(folder / name, old / name) for name in earlier]
-                + [(new / name, folder / name) for name in [*writers, RECORD]]
-            )
-    except OSError as error:
-        raise InputError(f"Cannot write the result to {folder}: {error}.") from error
+    with replacing(folder, analysis) as new, _writing(folder):
+        write_result(new, analysis, record, tables, other_files or {})
     return folder
 
 
-def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> list[str]:
-    """The files of the result now in the folder; an error if others are in the way of `wanted`."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder for the result.")
-    ours = []
-    if (folder / RECORD).exists():
-        record = read_record(folder)
-        if record["analysis"] != analysis:
-            raise InputError(
-                f"{folder} holds a {record['analysis']} result, which a {analysis} result would "
-                "replace. Name another folder."
+@contextmanager
+def replacing(folder: Path, analysis: str) -> Iterator[Path]:
+    """An empty folder for a result, which takes the place of the earlier one if nothing fails."""
+    _refuse_other_contents(folder, analysis)
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder)
+    with scratch:
+        new, old = Path(scratch.name, "new"), Path(scratch.name, "old")
+        new.mkdir()
+        yield new
+        with _writing(folder):
+            written = _listed_files(new)
+            earlier = replaceable_files(folder, analysis, written)
+            _refuse_to_lose_inputs(folder, earlier, written, read_record(new))
+            outdated = _outdated_comparisons(folder, earlier, written)
+            _move_all(
+                [(folder / name, old / name) for name in reversed(earlier)]
+                + outdated
+                + [(new / name, folder / name) for name in written]
             )
-        ours = [RECORD] + [
-            name
-            for name, digest in record["files"].items()
-            if _lies_in(folder, name) and checksum(folder / name) == digest
-        ]
-    if foreign := [name for name in wanted if os.path.lexists(folder / name) and name not in ours]:
+    emptied = {parent for name in earlier for parent in Path(name).parents[:-1]}
+    for parent in sorted(emptied, reverse=True):
+        with suppress(OSError):
+            (folder / parent).rmdir()
+    if outdated:
+        warnings.warn(
+            "The comparison with GISTIC describes the earlier result, and is now in "
+            f"{first_few([target for _, target in outdated])}. Run admire compare again.",
+            AdmireWarning,
+            stacklevel=2,
+        )
+
+
+def write_result(
+    folder: Path,
+    analysis: str,
+    record: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    other_files: Mapping[str, Writer],
+    parts: Iterable[str] = (),
+) -> None:
+    """Fill a folder from `replacing`. `parts` are the records of results that lie within it."""
+    writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
+    writers |= other_files
+    for name, write in writers.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write(folder / name)
+    whole_record: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "software": "admire-bridge",
+        "version": __version__,
+        "analysis": analysis,
+        **record,
+        "columns": {name: _column_types(table) for name, table in tables.items()},
+        "files": {name: checksum(folder / name) for name in [*writers, *parts]},
+    }
+    text = json.dumps(whole_record, indent=2, ensure_ascii=False, allow_nan=False)
+    (folder / RECORD).write_text(text + "\n", encoding="utf-8")
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write the result to {folder}: {error}.") from error
+
+
+def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> dict[str, str]:
+    """The files of the result now in the folder, with their checksums.
+
+    It is an error if other files are in the way of `wanted`.
+    """
+    _refuse_other_contents(folder, analysis)
+    listed = _listed_files(folder)
+    ours = {name: digest for name, digest in listed.items() if _is_intact(folder, name, digest)}
+    wanted = list(wanted)
+    parents = {parent.as_posix() for name in wanted for parent in Path(name).parents[:-1]}
+    in_the_way = [*sorted(name for name in parents if not (folder / name).is_dir()), *wanted]
+    if foreign := [n for n in in_the_way if n not in ours and os.path.lexists(folder / n)]:
         rule = f"Only unchanged files of an earlier result are replaced in {folder}"
         raise InputError(broken_rule(rule, foreign, "Move them or name another folder.", "file"))
     return ours
 
 
-def _refuse_to_lose_inputs(folder: Path, earlier: list[str], record: Mapping[str, Any]) -> None:
-    read = {source["sha256"] for source in record.get("inputs", [])} - {*record["files"].values()}
-    digests = read_record(folder)["files"] if earlier else {}
-    if lost := [name for name in earlier if digests.get(name) in read]:
+def _refuse_other_contents(folder: Path, analysis: str) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the result.")
+    if (folder / RECORD).exists() and (held := read_record(folder)["analysis"]) != analysis:
+        raise InputError(
+            f"{folder} holds a {held} result, which a {analysis} result would replace. "
+            "Name another folder."
+        )
+
+
+def earlier_names(folder: Path) -> list[str]:
+    """The names of the files that the result in a folder wrote, if there is one."""
+    return list(_listed_files(folder))
+
+
+def _listed_files(folder: Path) -> dict[str, str]:
+    """The checksums that a result and the results within it record. A record follows its files."""
+    if not (folder / RECORD).exists():
+        return {}
+    listed: dict[str, str] = {}
+    for name, digest in read_record(folder)["files"].items():
+        part = name.removesuffix(f"/{RECORD}")
+        if part != name and _is_intact(folder, name, digest):
+            listed |= {f"{part}/{own}": d for own, d in _listed_files(folder / part).items()}
+        listed[name] = digest
+    return listed | {RECORD: checksum(folder / RECORD)}
+
+
+def _refuse_to_lose_inputs(
+    folder: Path, earlier: Mapping[str, str], written: Mapping[str, str], record: Mapping[str, Any]
+) -> None:
+    read = {source["sha256"] for source in record.get("inputs", [])} - {*written.values()}
+    if lost := [name for name, digest in earlier.items() if digest in read]:
         rule = f"A run must not replace the files in {folder} that it read"
         raise InputError(broken_rule(rule, lost, "Name another folder.", "file"))
+
+
+def _outdated_comparisons(
+    folder: Path, earlier: Mapping[str, str], written: Mapping[str, str]
+) -> list[tuple[Path, Path]]:
+    """The moves that set aside the comparisons of results that change or go."""
+    moves = []
+    for name, digest in earlier.items():
+        inner = (folder / name).with_name(COMPARISON)
+        if Path(name).name == RECORD and digest != written.get(name) and _is_comparison(inner):
+            places = (inner.with_name(f"{COMPARISON}-outdated-{n}") for n in count(1))
+            moves.append((inner, next(place for place in places if not os.path.lexists(place))))
+    return moves
+
+
+def _is_comparison(folder: Path) -> bool:
+    with suppress(InputError):
+        return bool(read_record(folder)["analysis"] == "comparison")
+    return False
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -115,20 +205,20 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def read_tables(folder: Path, record: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
     """The tables of a result, with the types and the exact values that were saved."""
-    if changed := [
-        name
-        for name in record["columns"]
-        if not _lies_in(folder, name) or checksum(folder / name) != record["files"][name]
-    ]:
-        rule = f"The tables in {folder} must be as the run wrote them"
-        raise InputError(broken_rule(rule, changed, "Restore them or run again.", "file"))
+    refuse_changed(folder, record, record["columns"])
     return {name: _read_table(folder / name, types) for name, types in record["columns"].items()}
+
+
+def refuse_changed(folder: Path, record: Mapping[str, Any], names: Iterable[str]) -> None:
+    if changed := [name for name in names if not _is_intact(folder, name, record["files"][name])]:
+        rule = f"The files in {folder} must be as the run wrote them"
+        raise InputError(broken_rule(rule, changed, "Restore them or run again.", "file"))
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write Parquet, or a TSV in which users' text stays text when a spreadsheet opens it."""
     if path.suffix == ".parquet":
-        table.to_parquet(path, index=False)
+        write_parquet(table, path)
         return
     safe = table.copy(deep=False)
     for column in _text_columns(_column_types(table)):
@@ -143,7 +233,7 @@ def _as_plain_text(cells: Any) -> Any:
 
 def _read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     if path.suffix == ".parquet":
-        return pd.read_parquet(path)
+        return read_parquet(path)
     # Reals are read as text first: pandas 2 would otherwise be off in their last digit.
     reals = {name: kind for name, kind in types.items() if kind.startswith("float")}
     as_text = dict.fromkeys([*reals, *_text_columns(types)], str)
@@ -175,9 +265,10 @@ def _text_columns(types: Mapping[str, str]) -> list[str]:
     return [name for name, kind in types.items() if kind == "text"]
 
 
-def _lies_in(folder: Path, name: str) -> bool:
+def _is_intact(folder: Path, name: str, digest: str) -> bool:
     path = folder / name
-    return path.is_file() and path.resolve().is_relative_to(folder.resolve())
+    lies_within = path.is_file() and path.resolve().is_relative_to(folder.resolve())
+    return lies_within and checksum(path) == digest
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:

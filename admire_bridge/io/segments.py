@@ -1,8 +1,9 @@
 """Read a copy-number cohort from whatever the user has."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,35 @@ from admire_bridge.cnv.input_options import ReadOptions
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.chromosomes import identify_chromosomes, loci
 from admire_bridge.io import scales
+from admire_bridge.io.arrays import array_in
 from admire_bridge.io.caller_tables import Part, Reading, read_part
 from admire_bridge.io.cohort_scale import on_log2_scale
 from admire_bridge.io.limits import refuse_past_limit
 from admire_bridge.io.measurements import MarkerList, Probes, Segments
 from admire_bridge.io.probes import probes_of_array, probes_of_tables
 from admire_bridge.io.recognition import is_matrix
-from admire_bridge.io.selection import Annotations, report_empty, select_samples
-from admire_bridge.io.sources import read_sources
+from admire_bridge.io.selection import (
+    Annotations,
+    names_before_values,
+    report_empty,
+    select_samples,
+)
+from admire_bridge.io.sources import ROLE, read_sources
 from admire_bridge.io.tidying import in_order, refuse_unexplained_gaps, tidy
 from admire_bridge.options import takes
+
+Reader = Callable[[ReadOptions, Audit], tuple[Segments | Probes, Annotations]]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Input whose text has been parsed, and from which any samples can be read, many times."""
+
+    read: Reader
+    markers: MarkerList | None
+
+    def names(self, options: ReadOptions) -> Sequence[str]:
+        return names_before_values(self.read, options)
 
 
 @takes(ReadOptions)
@@ -61,34 +81,52 @@ def read_input(
     data: Any, options: ReadOptions, markers: MarkerList | None, audit: Audit
 ) -> tuple[Segments | Probes, Annotations]:
     """Tidy log2 ratios of the chosen samples, and what the sample sheet says of them."""
-    if isinstance(data, np.ndarray):
-        return probes_of_array(data, markers, options, audit)
+    parsed = data if isinstance(data, Parsed) else parse_input(data, options, markers, audit)
+    return parsed.read(options, audit)
+
+
+def parse_input(
+    data: Any, options: ReadOptions, markers: MarkerList | None, audit: Audit
+) -> Parsed:
+    """The part of reading that does not depend on which samples are chosen."""
+    if (array := array_in(data, audit, ROLE)) is not None:
+        return Parsed(partial(probes_of_array, array, markers), markers)
     sources = read_sources(data, options, audit)
     first = next(sources)
     if is_matrix(first.table, options, markers is not None):
-        return probes_of_tables([first, *sources], markers, options, audit)
+        return Parsed(partial(probes_of_tables, [first, *sources], markers), markers)
     parts = [read_part(first, options, audit)]
     del first  # its cells, as text, are larger than all that follows
     parts += [read_part(source, options, audit) for source in sources]
-    return _cohort_of(parts, options, audit)
+    return Parsed(partial(_cohort_of, _pooled(parts, audit)), markers)
 
 
-def _cohort_of(
-    parts: list[Part], options: ReadOptions, audit: Audit
-) -> tuple[Segments, Annotations]:
-    refuse_past_limit(sum(len(part.rows["start"]) for part in parts), "segments")
-    _name_apart(parts, audit)
-    gaps = {
-        name: g for part in parts for name, g in zip(part.samples, part.gaps, strict=True) if name
-    }
-    names = list(gaps)
-    if not any(len(part.rows["start"]) for part in parts):
-        raise InputError(f"{first_few([part.name for part in parts])} holds no segments.")
+@dataclass(frozen=True)
+class _Pool:
+    """The rows of all tables, with codes that are common to all."""
+
+    # What each sample's gaps mean, in the order of the samples' codes.
+    gaps: dict[str, str | None]
+    labels: list[str]
+    readings: list[Reading]
+    rows: dict[str, NDArray]
+
+    def rows_of(self, chosen: list[int]) -> dict[str, NDArray]:
+        """The rows of some samples, which are numbered anew."""
+        number_of = np.full(len(self.gaps), -1)
+        number_of[chosen] = np.arange(len(chosen))
+        rows = self.rows | {"sample": number_of[self.rows["sample"]]}
+        kept = np.flatnonzero(rows["sample"] >= 0)
+        if len(kept) == len(rows["sample"]):
+            return rows | {"value": rows["value"].copy()}  # the one column that is repaired
+        return {name: column[kept] for name, column in rows.items()}
+
+
+def _cohort_of(pool: _Pool, options: ReadOptions, audit: Audit) -> tuple[Segments, Annotations]:
+    gaps, labels, readings, names = pool.gaps, pool.labels, pool.readings, list(pool.gaps)
     chosen, annotations = select_samples(names, options, audit)
     samples = tuple(names[sample] for sample in chosen)
-    labels = sorted({label for part in parts for label in part.labels} - {""})
-    readings = list(dict.fromkeys(part.reading for part in parts))
-    rows = _pooled(parts, samples, labels, readings)
+    rows = pool.rows_of(chosen)
     if not len(rows["start"]):
         raise InputError("None of the chosen samples has a segment.")
     chromosomes, chrom = identify_chromosomes(
@@ -141,11 +179,17 @@ def _name_apart(parts: list[Part], audit: Audit) -> None:
     audit.count("split_samples", len(spread), "samples pooled from several tables", spread)
 
 
-def _pooled(
-    parts: list[Part], samples: Sequence[str], labels: list[str], readings: list[Reading]
-) -> dict[str, NDArray]:
-    """The chosen samples' rows from all tables, with codes that are common to all."""
-    numbers = [{name: n for n, name in enumerate(names)} for names in (samples, labels)]
+def _pooled(parts: list[Part], audit: Audit) -> _Pool:
+    refuse_past_limit(sum(len(part.rows["start"]) for part in parts), "segments")
+    _name_apart(parts, audit)
+    gaps = {
+        name: g for part in parts for name, g in zip(part.samples, part.gaps, strict=True) if name
+    }
+    if not any(len(part.rows["start"]) for part in parts):
+        raise InputError(f"{first_few([part.name for part in parts])} holds no segments.")
+    labels = sorted({label for part in parts for label in part.labels} - {""})
+    readings = list(dict.fromkeys(part.reading for part in parts))
+    numbers = [{name: n for n, name in enumerate(names)} for names in (gaps, labels)]
     for part in parts:
         own = (part.samples, part.labels)
         for column, number_of, names in zip(("sample", "chrom"), numbers, own, strict=True):
@@ -157,8 +201,7 @@ def _pooled(
     rows = parts[0].rows
     if len(parts) > 1:
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in rows}
-    kept = rows["sample"] >= 0
-    return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
+    return _Pool(gaps, labels, readings, rows)
 
 
 def _without_empty_samples(segments: Segments, audit: Audit) -> Segments:

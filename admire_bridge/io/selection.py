@@ -1,8 +1,8 @@
 """Which samples are analysed, and what the sample sheet says of them."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS, SampleSheet, read_samp
 from admire_bridge.io.tables import read_names
 
 SEX_COLUMNS = ("sex", "gender")
+_COLUMN_OPTIONS = ("patient", "sex", "group", "by")
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,55 @@ class Annotations:
         return [next((name for name in _aliases(s) if name in rows), s) for s in samples]
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """As `keep`: samples that were picked from the sample sheet, which is not read again."""
+
+    samples: frozenset[str]
+    annotations: Annotations
+
+
+class _NamesKnown(Exception):
+    """As `keep`: ends a reader at the point where it chooses samples, before any value is read."""
+
+    names: Sequence[str]
+
+
 def select_samples(
     samples: Sequence[str], options: ReadOptions, audit: Audit
 ) -> tuple[list[int], Annotations]:
     """The numbers of the samples to analyse, in the natural order of their names."""
     refuse_past_limit(len(samples), "samples")
-    if options.keep is not None:
-        chosen = _listed(
-            samples, read_names(options.keep, audit, "sample list", SAMPLE_COLUMNS), audit
-        )
-    else:
+    keep = options.keep
+    if isinstance(keep, _NamesKnown):
+        keep.names = samples
+        raise keep
+    if keep is None:
         normals = sorted(filter(barcodes.is_tcga_normal, samples))
         chosen = set(samples) - set(normals) or set(samples)
         what = "TCGA normals among the tumours left out"
         audit.count("tcga_normals", len(samples) - len(chosen), what, normals)
-    order = sorted(range(len(samples)), key=lambda sample: natural_key(samples[sample]))
+    else:
+        chosen = set(keep.samples) if isinstance(keep, Chosen) else _listed(samples, keep, audit)
+        others = sorted(set(samples) - chosen)
+        audit.count("not_kept", len(others), "samples left out that are not on the list", others)
+    numbers = [number for number, sample in enumerate(samples) if sample in chosen]
+    numbers.sort(key=lambda number: natural_key(samples[number]))
     _report_lookalikes(sorted(chosen), audit)
-    return [s for s in order if samples[s] in chosen], _annotations(sorted(chosen), options, audit)
+    if isinstance(keep, Chosen):
+        return numbers, keep.annotations
+    return numbers, _annotations(sorted(chosen), options, audit)
+
+
+def names_before_values(
+    read: Callable[[ReadOptions, Audit], object], options: ReadOptions
+) -> Sequence[str]:
+    """The samples among which a reader would choose."""
+    try:
+        read(replace(options, keep=_NamesKnown()), Audit())
+    except _NamesKnown as known:
+        return known.names
+    raise AssertionError("Every reader calls select_samples.")
 
 
 def report_empty(samples: Sequence[str], audit: Audit) -> None:
@@ -81,7 +114,8 @@ def report_empty(samples: Sequence[str], audit: Audit) -> None:
         warnings.warn(f"{message}: {first_few(samples)}.", AdmireWarning, stacklevel=2)
 
 
-def _listed(samples: Sequence[str], names: list[str], audit: Audit) -> set[str]:
+def _listed(samples: Sequence[str], source: object, audit: Audit) -> set[str]:
+    names = read_names(source, audit, "sample list", SAMPLE_COLUMNS)
     meant = _meant_by(names, samples)
     chosen = {sample for own in meant.values() for sample in own}
     if not chosen:
@@ -89,8 +123,6 @@ def _listed(samples: Sequence[str], names: list[str], audit: Audit) -> set[str]:
             f"The sample list (--keep) names none of the samples. It has {first_few(names)}; "
             f"the data has {first_few(samples)}. Use the same names in both."
         )
-    others = sorted(set(samples) - chosen)
-    audit.count("not_kept", len(others), "samples left out that are not on the list", others)
     if unknown := [name for name in names if not meant[name]]:
         what = "names on the sample list that are not in the data"
         audit.count("unknown_samples", len(unknown), what, unknown)
@@ -129,7 +161,7 @@ def _annotations(samples: Sequence[str], options: ReadOptions, audit: Audit) -> 
     if options.sample_sheet is None:
         return Annotations(None)
     names = [name for sample in samples for name in _aliases(sample)]
-    named = [vars(options)[option] for option in ("patient", "sex") if vars(options).get(option)]
+    named = [vars(options)[option] for option in _COLUMN_OPTIONS if vars(options).get(option)]
     columns = [*PATIENT, *SEX_COLUMNS, "ploidy", *named]
     sheet = read_sample_sheet(options.sample_sheet, audit, names, columns)
     annotations = Annotations(sheet)

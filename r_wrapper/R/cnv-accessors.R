@@ -5,7 +5,8 @@
 #'
 #' @param x A result of [admire()].
 #' @return
-#' * `cnvEvents()`: a `GRanges` with the columns of `events.tsv`.
+#' * `cnvEvents()`: a `GRanges` with the columns of `events.tsv`. For a
+#'   `CnvCohorts` it has the events of all cohorts, and a column `cohort`.
 #' * `cnvPeaks()`: a `GRanges` of the confidence intervals for the targets of
 #'   the focal events, keyed by the column `event`.
 #' * `cnvEventGenes()`: a `data.frame` of each event's genes, the likeliest
@@ -27,7 +28,10 @@
 #' cnvArms(result)
 #' cnvGroups(result)
 #' @export
-cnvEvents <- function(x) .rangesOf(x, resultTable(.cnv(x), "events"))
+cnvEvents <- function(x) {
+    if (!methods::is(x, "CnvCohorts")) .cnv(x)
+    .rangesOf(x, resultTable(x, "events"))
+}
 
 #' @rdname cnvEvents
 #' @export
@@ -103,7 +107,12 @@ cnvCarriers <- function(x, event) {
     .ask("carriers", list(event = event), of = .cnv(x))
 }
 
-.cnv <- function(x) .expect(x, "CnvResult")
+.cnv <- function(x) {
+    if (methods::is(x, "CnvCohorts")) {
+        .refuse("x holds several cohorts. Take one, such as x[[1]].")
+    }
+    .expect(x, "CnvResult")
+}
 
 .bySample <- function(x, assays, ranges) {
     samples <- resultTable(x, "samples")

@@ -16,7 +16,9 @@
 #'   The genome in its `Seqinfo` is the default for `genome`, and its `colData`
 #'   that for `sampleSheet`. An option that takes a table takes a path, a
 #'   `data.frame` or, for positions, a `GRanges`.
-#' @return A `CnvResult`: see [cnvEvents()] and [AdmireResult].
+#' @return A `CnvResult`: see [cnvEvents()] and [AdmireResult]. With `by`, a
+#'   `CnvCohorts`: a named list with a `CnvResult` for each cohort, which is
+#'   itself an [AdmireResult] with the tables `cohorts` and `events`.
 #' @references van Dyk, Reinders and Wessels (2013). A scale-space method for
 #'   detecting recurrent DNA copy number changes with analytical false discovery
 #'   rate control. Nucleic Acids Research.

@@ -221,6 +221,7 @@
 }
 
 .packResult <- function(x) {
+    if (anyDuplicated(names(x))) .refuse("Each cohort needs a name of its own.")
     packOne <- function(table) {
         if (is.raw(table)) {
             return(.node("opaque", data = table))
@@ -230,7 +231,8 @@
     .node(
         "result", class = .pack(class(x)[[1L]]),
         record = .pack(attr(x, "record")),
-        tables = .listNode(lapply(attr(x, "tables"), packOne))
+        tables = .listNode(lapply(attr(x, "tables"), packOne)),
+        cohorts = if (is.list(x)) .listNode(lapply(x, .pack))
     )
 }
 
@@ -272,8 +274,13 @@
             types = field("types"), class = "data.frame"
         ),
         ranges = .asGRanges(field("table"), field("seqinfo"), field("names")),
-        result = do.call(methods::new, c(field("class"), field("slots")))
+        result = .unpackResult(field("class"), field("slots"), field("cohorts"))
     )
+}
+
+.unpackResult <- function(class, slots, cohorts) {
+    listed <- if (!is.null(cohorts)) list(cohorts, names = names(cohorts))
+    do.call(methods::new, c(class, listed, slots))
 }
 
 .unpackLevels <- function(node) {

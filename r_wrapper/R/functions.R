@@ -29,6 +29,7 @@
 #' @param valueColumn Name or number of the column with a segment's value.
 #' @param markers Table of markers (name, chromosome, position); by default they
 #'   are inferred.
+#' @param sampleNames List of an array's samples, in the order of its columns.
 #' @param exclude Regions or markers to leave out: a BED file or GISTIC's CNV
 #'   file.
 #' @param patient Column of the sample sheet that names the patient; by default
@@ -96,6 +97,7 @@ admire <- function(
     countColumn = NULL,
     valueColumn = NULL,
     markers = NULL,
+    sampleNames = NULL,
     exclude = NULL,
     patient = NULL,
     sex = NULL,
@@ -157,6 +159,7 @@ admire <- function(
 #' @param valueColumn Name or number of the column with a segment's value.
 #' @param markers Table of markers (name, chromosome, position); by default they
 #'   are inferred.
+#' @param sampleNames List of an array's samples, in the order of its columns.
 #' @param exclude Regions or markers to leave out: a BED file or GISTIC's CNV
 #'   file.
 #' @param patient Column of the sample sheet that names the patient; by default
@@ -188,6 +191,7 @@ checkCohort <- function(
     countColumn = NULL,
     valueColumn = NULL,
     markers = NULL,
+    sampleNames = NULL,
     exclude = NULL,
     patient = NULL,
     sex = NULL,

@@ -36,9 +36,10 @@
 #' @name AdmireResult
 #' @aliases AdmireResult-class CnvResult-class TwilightResult-class
 #'   GisticResult-class GisticComparison-class DosageResult-class
+#'   CnvCohorts-class
 #' @importFrom methods new setClass setMethod show
 #' @exportClass AdmireResult CnvResult TwilightResult GisticResult
-#' @exportClass GisticComparison DosageResult
+#' @exportClass GisticComparison DosageResult CnvCohorts
 NULL
 
 # `record` is JSON, as R's lists cannot tell 1 from [1]. A large table that only
@@ -48,6 +49,10 @@ setClass("AdmireResult", contains = "VIRTUAL", slots = c(
     plots = "character", seqinfo = "list"
 ))
 setClass("CnvResult", contains = "AdmireResult")
+setClass(
+    "CnvCohorts", contains = c("AdmireResult", "list"),
+    slots = c(names = "character")
+)
 setClass("TwilightResult", contains = "AdmireResult")
 setClass("GisticResult", contains = "AdmireResult")
 setClass("GisticComparison", contains = "AdmireResult")
@@ -56,7 +61,7 @@ setClass("DosageResult", contains = "AdmireResult")
 .mainTables <- list(
     CnvResult = "events", TwilightResult = c("genes", "permutations"),
     GisticResult = "peaks", GisticComparison = "comparison",
-    DosageResult = "dosage"
+    DosageResult = "dosage", CnvCohorts = "events"
 )
 
 .expect <- function(x, class) {

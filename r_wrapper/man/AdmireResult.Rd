@@ -8,6 +8,7 @@
 \alias{GisticResult-class}
 \alias{GisticComparison-class}
 \alias{DosageResult-class}
+\alias{CnvCohorts-class}
 \alias{show,AdmireResult-method}
 \alias{as.data.frame.AdmireResult}
 \alias{resultTable}

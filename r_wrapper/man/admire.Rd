@@ -21,6 +21,7 @@ admire(
   countColumn = NULL,
   valueColumn = NULL,
   markers = NULL,
+  sampleNames = NULL,
   exclude = NULL,
   patient = NULL,
   sex = NULL,
@@ -110,6 +111,8 @@ markers.}
 \item{markers}{Table of markers (name, chromosome, position); by default they
 are inferred.}
 
+\item{sampleNames}{List of an array's samples, in the order of its columns.}
+
 \item{exclude}{Regions or markers to leave out: a BED file or GISTIC's CNV
 file.}
 
@@ -188,7 +191,9 @@ peaks.}
 default the first.}
 }
 \value{
-A \code{CnvResult}: see \code{\link[=cnvEvents]{cnvEvents()}} and \link{AdmireResult}.
+A \code{CnvResult}: see \code{\link[=cnvEvents]{cnvEvents()}} and \link{AdmireResult}. With \code{by}, a
+\code{CnvCohorts}: a named list with a \code{CnvResult} for each cohort, which is
+itself an \link{AdmireResult} with the tables \code{cohorts} and \code{events}.
 }
 \description{
 \code{admire()} finds the gains and losses that recur in a cohort, at every scale

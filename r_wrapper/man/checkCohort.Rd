@@ -21,6 +21,7 @@ checkCohort(
   countColumn = NULL,
   valueColumn = NULL,
   markers = NULL,
+  sampleNames = NULL,
   exclude = NULL,
   patient = NULL,
   sex = NULL,
@@ -75,6 +76,8 @@ markers.}
 
 \item{markers}{Table of markers (name, chromosome, position); by default they
 are inferred.}
+
+\item{sampleNames}{List of an array's samples, in the order of its columns.}
 
 \item{exclude}{Regions or markers to leave out: a BED file or GISTIC's CNV
 file.}

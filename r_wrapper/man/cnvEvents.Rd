@@ -29,7 +29,8 @@ cnvGroups(x)
 }
 \value{
 \itemize{
-\item \code{cnvEvents()}: a \code{GRanges} with the columns of \code{events.tsv}.
+\item \code{cnvEvents()}: a \code{GRanges} with the columns of \code{events.tsv}. For a
+\code{CnvCohorts} it has the events of all cohorts, and a column \code{cohort}.
 \item \code{cnvPeaks()}: a \code{GRanges} of the confidence intervals for the targets of
 the focal events, keyed by the column \code{event}.
 \item \code{cnvEventGenes()}: a \code{data.frame} of each event's genes, the likeliest

@@ -47,6 +47,18 @@ def test_the_shell_takes_an_rds_file_and_records_it(r, cohort, tmp_path):
     assert [entry["file"] for entry in result.record["inputs"]] == ["cohort.RDS"]
 
 
+def test_the_shell_splits_an_rds_file_by_its_own_column(r, cohort, tmp_path):
+    code = "x <- split(x[, -1], x$sample); mcols(x)$type <- c('A', 'B'); saveRDS(x, path)"
+    r(code, x=cohort[0], path=str(path := tmp_path / "cohort.rds"))
+    command = ["cnv", path, "--by", "type", "--resamples", 0, "--no-report", "-o", tmp_path / "o"]
+    done = CliRunner().invoke(main, list(map(str, command)))
+    assert done.exit_code == 0, done.output
+    saved, alone = ab.load(tmp_path / "o/B"), ab.admire(path, subset="type=B", resamples=0)
+    assert_frame_equal(saved.to_frame(), alone.to_frame())
+    for key in ("inputs", "seqinfo", "cohort"):
+        assert saved.record[key] == alone.record[key]
+
+
 def test_twilight_takes_objects_and_files(r, tmp_path):
     matrix, samples, _ = ab.simulate_expression(genes=200)
     matrix.round(3).to_csv(tmp_path / "matrix.csv")

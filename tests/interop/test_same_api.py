@@ -45,6 +45,7 @@ PARTS = {
         "cnvByArm": "arm_values",
         "cnvCarriers": "carriers",
     },
+    "CnvCohorts": {"cnvEvents": "events", "resultTable": "cohorts"},
     "TwilightResult": {
         "resultTable": "genes effect_sizes permutation_map permutations",
         "twilightPi0": "pi0",
@@ -66,6 +67,8 @@ PARTS = {
 }
 # The kind of PyRanges, and the arrays that the engine computes on.
 INTERNAL_PARTS = {"flavour", "cohort"}
+# In R, the cohorts are a list.
+INTERNAL_PARTS |= {"of", "cohort_records", "get", "items", "keys", "values"}
 
 
 def test_every_function_is_in_r():
