@@ -75,7 +75,7 @@ class Bench:
     def record(self, names: Sequence[str], run: Measurement) -> None:
         figures = run.cold, run.warm, run.warm_cpu, run.peak, run.unmapped_peak
         self._write([*names, *("" if value is None else round(value, 3) for value in figures)])
-        print(f"{'; '.join(names)}: {run.cold:.1f} s", file=sys.stderr)
+        print(f"{'; '.join(filter(None, names))}: {run.cold:.1f} s", file=sys.stderr)
 
     @contextmanager
     def attempt(self, work: str) -> Iterator[None]:
