@@ -4,7 +4,7 @@ import math
 import mmap
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ Outcome = TypeVar("Outcome")
 
 MOST_BYTES_IN_MEMORY = 2**28
 BLOCK_VALUES = 2**22
+_FEW_ROWS = 8
 
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
@@ -54,6 +55,18 @@ def by_rows(
         return outcome
 
     return list(mapper(work_and_release, blocks(*matrix.shape)))
+
+
+def few_at_a_time(array: NDArray, n_rows: int | None = None) -> Iterator[slice]:
+    """For a look at some part of each row: all rows at once, but only a few of a mapped array.
+
+    The system maps the surroundings of whatever is read, so they are released in between.
+    """
+    n_rows = len(array) if n_rows is None else n_rows
+    step = _FEW_ROWS if is_mapped(array) else max(n_rows, 1)
+    for first in range(0, n_rows, step):
+        yield slice(first, min(first + step, n_rows))
+        release(array)
 
 
 def columns_of(matrix: NDArray, columns: NDArray | slice) -> NDArray:

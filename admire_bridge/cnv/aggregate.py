@@ -1,6 +1,7 @@
 """From samples to the aggregated profile (Equation 1), with each patient counted once."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from admire_bridge import scratch
 from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.intervals import intervals
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.restriction import observed_totals, restricted, run_at
 from admire_bridge.jit import kernel
@@ -46,16 +48,28 @@ def some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Pro
     return samples.rebuilt([_mean_profile(samples, group) for group in groups])
 
 
-def aggregate(profiles: Profiles) -> NDArray[np.float64]:
+def aggregate(profiles: Profiles, mapper: Mapper = map) -> NDArray[np.float64]:
     """The sum over samples at each marker."""
-    if profiles.is_matrix:
-        total = np.zeros(profiles.n_markers)
-        for samples in scratch.blocks(*profiles.rows.shape):
-            for row in profiles.rows[samples]:
-                total += row
-            scratch.release(profiles.values)
-        return total
-    values = profiles.values.astype(np.float64)
+    return aggregates_of(lambda values: [values], profiles, mapper)[0]
+
+
+def aggregates_of(
+    figures: Callable[[NDArray], Iterable[NDArray]], profiles: Profiles, mapper: Mapper = map
+) -> NDArray[np.float64]:
+    """Figures x markers: the sums over samples of some figures that are made from each value."""
+    if not profiles.is_matrix:
+        return np.array([_sum_of_runs(profiles, own) for own in figures(profiles.values)])
+
+    def sums(block: slice) -> list[NDArray]:
+        rows = restricted(profiles, intervals([block.start, block.stop])).rows
+        return [own.sum(axis=0, dtype=np.float64) for own in figures(rows)]
+
+    # Smaller blocks than elsewhere, so that the figures' intermediate arrays stay in the cache.
+    return np.hstack(list(mapper(sums, scratch.blocks(profiles.n_markers, 4 * profiles.n_samples))))
+
+
+def _sum_of_runs(profiles: Profiles, values: NDArray) -> NDArray[np.float64]:
+    values = values.astype(np.float64)
     # Each stop but a sample's last is a step to the next run; those last ones fall off the end.
     steps = np.bincount(profiles.stops[:-1], np.diff(values), minlength=profiles.n_markers + 1)
     steps[0] = values[profiles.offsets[:-1]].sum()

@@ -11,8 +11,7 @@ from admire_bridge.audit import Audit
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.cnv.prepare.pipeline import prepare
-from admire_bridge.cnv.prepare.tracks import medians_in_place
-from admire_bridge.genome.arrays import how_many
+from admire_bridge.genome.arrays import how_many, medians_in_place
 from admire_bridge.options import takes
 
 ALTERED = 0.1

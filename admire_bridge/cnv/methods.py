@@ -14,7 +14,7 @@ from admire_bridge.cnv.null import NullModel
 from admire_bridge.cnv.null.exact import ExactModel
 from admire_bridge.cnv.null.gaussian import GaussianModel
 from admire_bridge.cnv.options import CALIBRATED_CAP, CnvOptions
-from admire_bridge.cnv.probe_noise import probe_noise, probe_bias
+from admire_bridge.cnv.probe_noise import probe_bias, probe_noise
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import Scale, kernel_widths, smooth
 from admire_bridge.parallel import Mapper
@@ -81,7 +81,7 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
     cap = cap_for(cohort, options)
     sides = [0, GAIN, LOSS] if split else [0]
     tracks = [patient_profiles(cohort, cap, side, mapper) for side in sides]
-    aggregates = np.array([aggregate(track) for track in tracks])
+    aggregates = np.array([aggregate(track, mapper) for track in tracks])
     largest = options.max_kernel
     if largest is None:
         largest = markers.spans.max() / options.alpha

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge import scratch
-from admire_bridge.cnv.intervals import Intervals, size
+from admire_bridge.cnv.intervals import Intervals, intervals, size
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.jit import kernel, vector_kernel
 
@@ -19,9 +19,11 @@ def restricted(profiles: Profiles, kept: Intervals, samples: slice = slice(None)
     """A copy with only the kept markers, end to end. Runs are cut where two intervals meet."""
     if profiles.is_matrix:
         rows = profiles.rows[samples]
-        rows = np.concatenate([rows[:, start:stop] for start, stop in kept.tolist()], axis=1)
-        scratch.release(profiles.values)
-        return Profiles.from_rows(rows)
+        copy = np.empty((len(rows), size(kept)), np.float32)
+        for few in scratch.few_at_a_time(rows):
+            pieces = [rows[few, start:stop] for start, stop in kept.tolist()]
+            np.concatenate(pieces, axis=1, out=copy[few])
+        return Profiles.from_rows(copy)
     first, last, _ = samples.indices(profiles.n_samples)
     values, offsets, stops, stop_offsets = profiles
     values, offsets, stops = _clip_runs(
@@ -34,11 +36,20 @@ def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64
     """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
     if not profiles.is_matrix:
         return _run_totals(*profiles, within)
-    totals = []
-    for samples in sample_blocks(profiles, within):
-        totals.append(_row_totals(profiles.rows[samples], within))
-        scratch.release(profiles.values)
-    return np.hstack(totals)
+    rows = profiles.rows
+    return np.hstack([_row_totals(rows[few], within) for few in scratch.few_at_a_time(rows)])
+
+
+def sample_means(
+    profiles: Profiles, first: NDArray, stop: NDArray, samples: NDArray | None = None
+) -> NDArray[np.float64]:
+    """Regions x samples: the mean over the measured ones of the markers first:stop, or NaN."""
+    chosen = np.arange(profiles.n_samples) if samples is None else samples.astype(np.int64)
+    means = np.empty((len(first), len(chosen)))
+    regions = intervals(np.column_stack((first, stop)))
+    for few in scratch.few_at_a_time(profiles.values, len(chosen)):
+        _fill_means(*profiles, chosen, few.start, few.stop, regions, means)
+    return means
 
 
 @vector_kernel
@@ -94,31 +105,76 @@ def _run_totals(
 ) -> NDArray:
     totals = np.zeros((2, len(stop_offsets)))
     for sample in range(len(stop_offsets)):
-        own_stops = stops[stop_offsets[sample] :][: offsets[sample + 1] - offsets[sample]]
+        own = values[offsets[sample] : offsets[sample + 1]]
+        own_stops = stops[stop_offsets[sample] :][: len(own)]
         for row in range(len(within)):
-            marker, stop = within[row, 0], within[row, 1]
-            run = run_at(own_stops, marker)
-            while marker < stop:
-                length = min(own_stops[run], stop) - marker
-                value = values[offsets[sample] + run]
-                if not np.isnan(value):
-                    totals[0, sample] += value * length
-                    totals[1, sample] += length
-                marker += length
-                run += 1
+            start, stop = within[row, 0], within[row, 1]
+            total, count = _total_of_runs(own, own_stops, run_at(own_stops, start), start, stop)
+            totals[0, sample] += total
+            totals[1, sample] += count
     return totals
 
 
-@vector_kernel
+@kernel
 def _row_totals(rows: NDArray, within: Intervals) -> NDArray:
     totals = np.zeros((2, len(rows)))
     for sample in range(len(rows)):
         for row in range(len(within)):
-            values, total, count = rows[sample, within[row, 0] : within[row, 1]], 0.0, 0
-            for i in range(len(values)):
-                measured = not np.isnan(values[i])
-                total += values[i] if measured else 0.0
-                count += measured
+            total, count = _total_of_markers(rows[sample][within[row, 0] : within[row, 1]])
             totals[0, sample] += total
             totals[1, sample] += count
     return totals
+
+
+@kernel
+def _fill_means(
+    values: NDArray,
+    offsets: NDArray,
+    stops: NDArray,
+    stop_offsets: NDArray,
+    samples: NDArray,
+    first: int,
+    last: int,
+    regions: NDArray,
+    means: NDArray,
+) -> None:
+    for column in range(first, last):
+        own = values[offsets[samples[column]] : offsets[samples[column] + 1]]
+        own_stops, run = stops[stop_offsets[samples[column]] :][: len(own)], 0
+        for row in range(len(regions)):
+            start, stop = regions[row, 0], regions[row, 1]
+            if len(own) == stops[-1]:
+                total, count = _total_of_markers(own[start:stop])
+                means[row, column] = total / count
+                continue
+            # Regions mostly come in order, and many lie in one run.
+            if own_stops[run] <= start or (run and start < own_stops[run - 1]):
+                run = run_at(own_stops, start)
+            if start < stop <= own_stops[run]:
+                means[row, column] = own[run]
+            else:
+                total, count = _total_of_runs(own, own_stops, run, start, stop)
+                means[row, column] = total / count
+
+
+@kernel
+def _total_of_runs(
+    values: NDArray, stops: NDArray, run: int, marker: int, stop: int
+) -> tuple[float, int]:
+    total, count = 0.0, 0
+    while marker < stop:
+        length = min(stops[run], stop) - marker
+        if not np.isnan(values[run]):
+            total, count = total + values[run] * length, count + length
+        marker, run = marker + length, run + 1
+    return total, count
+
+
+@vector_kernel
+def _total_of_markers(values: NDArray) -> tuple[float, int]:
+    total, count = 0.0, 0
+    for i in range(len(values)):
+        measured = not np.isnan(values[i])
+        total += values[i] if measured else 0.0
+        count += measured
+    return total, count

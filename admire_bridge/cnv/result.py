@@ -1,6 +1,7 @@
 """The result of a copy-number analysis: a record and tables, from which all else is derived."""
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,13 +16,12 @@ from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_from_tables
 from admire_bridge.cnv.describe import groups
 from admire_bridge.cnv.describe.arms import arm_medians, arm_significance, arms_of
-from admire_bridge.cnv.describe.genes import gene_calls
-from admire_bridge.cnv.describe.matrices import write_matrix
-from admire_bridge.cnv.describe.regions import DECIMALS, markers_of_genes, sample_means
+from admire_bridge.cnv.describe.matrices import BySample, calls_by_gene, values_by_gene
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.annotation import no_rows
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.folder import Writer, save_folder, write_table
+from admire_bridge.parallel import Mapper, thread_map
 from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
@@ -117,12 +117,12 @@ class CnvResult(DrawnResult):
     @property
     def gene_values(self) -> pd.DataFrame:
         """Genes x samples: the mean centred log2 ratio, or NaN. The rows are those of `genes`."""
-        return self._by_sample(self._gene_values, self.tables[GENES])
+        return values_by_gene(self.tables[GENES], self.cohort).to_frame()
 
     @property
     def gene_calls(self) -> pd.DataFrame:
         """Genes x samples: -1 or 1 for a change, -2 or 2 for one beyond the sample's arms."""
-        return self._by_sample(gene_calls(self._gene_values, self._arm_values), self.tables[GENES])
+        return calls_by_gene(self.tables[GENES], self.cohort, self._arm_values).to_frame()
 
     @property
     def arm_values(self) -> pd.DataFrame:
@@ -168,10 +168,15 @@ class CnvResult(DrawnResult):
             "events.bed": self._write_bed,
             "arms.tsv": partial(write_table, self._arms),
         }
-        matrices = ["event_amplitudes", "event_calls", "arm_values"]
-        if len(self.tables[GENES]):
-            matrices += ["gene_values", "gene_calls"]
-        files |= {f"{name}.tsv": partial(self._write_matrix, name) for name in matrices}
+        matrices = {
+            "event_amplitudes": BySample.of(self.event_amplitudes.round(4)),
+            "event_calls": BySample.of(self.event_calls),
+            "arm_values": BySample.of(self.arm_values),
+        }
+        if len(genes := self.tables[GENES]):
+            matrices["gene_values"] = values_by_gene(genes, self.cohort)
+            matrices["gene_calls"] = calls_by_gene(genes, self.cohort, self._arm_values)
+        files |= {f"{name}.tsv": partial(self._write_matrix, m) for name, m in matrices.items()}
         if gistic:
             from admire_bridge.gistic.export import gistic_files
 
@@ -231,9 +236,9 @@ class CnvResult(DrawnResult):
         bed = bed[["chrom", "start", "end", "event", "score", "strand"]]
         bed.to_csv(path, sep="\t", header=False, index=False, lineterminator="\n")
 
-    def _write_matrix(self, name: str, path: Path) -> None:
-        matrix = getattr(self, name)
-        write_matrix(matrix.round(4) + 0 if name == "event_amplitudes" else matrix, path)
+    def _write_matrix(self, matrix: BySample, path: Path) -> None:
+        with threads_of(self) as mapper:
+            matrix.write(path, mapper)
 
     def _by_sample(self, values: NDArray, rows: pd.DataFrame) -> pd.DataFrame:
         """A copy of the values, named by the first column of `rows`."""
@@ -241,23 +246,22 @@ class CnvResult(DrawnResult):
         return pd.DataFrame(values, pd.Index(rows.iloc[:, 0]), samples, copy=True)
 
     @cached_property
-    def _gene_values(self) -> NDArray[np.float64]:
-        first, stop = markers_of_genes(self.tables[GENES], self.cohort.markers)
-        values = sample_means(self.cohort.profiles, first, stop)
-        # Adding zero turns -0 into 0.
-        return np.add(values.round(DECIMALS, out=values), 0, out=values)
-
-    @cached_property
     def _arm_ranges(self) -> pd.DataFrame:
         return arms_of(self.tables[BANDS], self.cohort.markers)
 
     @cached_property
     def _arm_values(self) -> NDArray[np.float64]:
-        return arm_medians(self._arm_ranges, self.cohort)
+        with threads_of(self) as mapper:
+            return arm_medians(self._arm_ranges, self.cohort, mapper)
 
     @cached_property
     def _arms(self) -> pd.DataFrame:
         return arm_significance(self._arm_ranges, self._arm_values, self.cohort, self.tables[GENES])
+
+
+def threads_of(result: CnvResult) -> AbstractContextManager[Mapper]:
+    """As many threads as the run was given, for what is derived from its result."""
+    return thread_map(result.record["options"]["threads"])
 
 
 def error_rate(result: CnvResult) -> str:

@@ -1,7 +1,7 @@
 """Operations on arrays of positions and of grouped values."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 def how_many(mask: NDArray) -> int:
@@ -54,3 +54,11 @@ def weighted_medians(group: NDArray, values: NDArray, weights: NDArray, n_groups
     lower, upper = (order[np.searchsorted(cumulative, middle, side)] for side in ("left", "right"))
     medians[total > 0] = (values[lower] + values[upper]) / 2
     return medians
+
+
+def medians_in_place(rows: NDArray, dtype: DTypeLike | None = None) -> NDArray:
+    """The median of each row's values that are not NaN. It sorts the rows, which is quickest."""
+    rows.sort(axis=1)
+    present = np.count_nonzero(rows == rows, axis=1)
+    each = np.arange(len(rows))
+    return np.add(rows[each, (present - 1) // 2], rows[each, present // 2], dtype=dtype) / 2

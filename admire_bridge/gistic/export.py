@@ -1,19 +1,18 @@
 """A result in GISTIC2's files, for maftools and for scripts that were written for GISTIC."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv as arrow_csv
 
+from admire_bridge.cnv.describe.matrices import BySample, calls_by_gene, values_by_gene
+from admire_bridge.cnv.result import CnvResult, threads_of
+from admire_bridge.gistic import scores
 from admire_bridge.gistic.lesions import Lesion, bands_at, lesions_of
-from admire_bridge.gistic.scores import score_table
 from admire_bridge.gistic.vocabulary import (
     ARMS_FILE,
     GENE_ROWS,
@@ -21,22 +20,19 @@ from admire_bridge.gistic.vocabulary import (
     SCORE_COLUMNS,
     SCORES_FILE,
     SIDES,
+    as_cell,
     copy_change,
 )
-from admire_bridge.io.folder import NEEDS_APOSTROPHE, Writer, write_table
-
-if TYPE_CHECKING:
-    from admire_bridge.cnv.result import CnvResult
+from admire_bridge.io.folder import Writer, write_table
+from admire_bridge.io.number_rows import write_rows
 
 FOLDER = "gistic"
 
+_DECIMALS = 3
 _RELATIVE = " (against the event's background)"
-# GISTIC's files know no quoting.
-_UNQUOTED = str.maketrans({"\t": " ", "\n": " ", "\r": " ", '"': "'"})
-_formula_start = re.compile(NEEDS_APOSTROPHE)
 
 
-def gistic_files(result: "CnvResult") -> dict[str, Writer]:
+def gistic_files(result: CnvResult) -> dict[str, Writer]:
     """A writer for each file, by its path in the result folder."""
     lesions = lesions_of(result)
     # maftools takes only a whole number.
@@ -67,19 +63,18 @@ def _write_lesions(lesions: Sequence[Lesion], samples: Sequence[str], path: Path
             "" if np.isnan(value) else f"{value + 0:.{decimals}f}" for value in values.tolist()
         ]
         key += _RELATIVE * lesion.is_relative
-        return [lesion.name + suffix, _safe(lesion.band), *limits, q, q, "", key, *cells]
+        return [lesion.name + suffix, as_cell(lesion.band), *limits, q, q, "", key, *cells]
 
-    rows = [[*LESION_COLUMNS, *map(_safe, samples)]]
-    rows += [row(own, "", own.side.key, own.calls, 0) for own in lesions]
-    rows += [
+    calls = (row(own, "", own.side.key, own.calls, 0) for own in lesions)
+    changes = (
         row(own, " - CN values", "Actual Copy Change Given", own.copy_changes, 5) for own in lesions
-    ]
-    _write_rows(rows, path, end="\t\n")
+    )
+    _write_rows(chain([[*LESION_COLUMNS, *map(as_cell, samples)]], calls, changes), path, "\t\n")
 
 
 def _write_genes(lesions: Sequence[Lesion], path: Path) -> None:
     columns = [
-        [_safe(own.band), *[f"{own.q_value:.5g}"] * 2, str(own.wide), *map(_safe, own.genes)]
+        [as_cell(own.band), *[f"{own.q_value:.5g}"] * 2, str(own.wide), *map(as_cell, own.genes)]
         for own in sorted(lesions, key=lambda lesion: lesion.q_value)
     ]
     _write_rows(zip_longest(GENE_ROWS, *columns, fillvalue=""), path, end="\t\n")
@@ -98,37 +93,41 @@ def _write_peak_events(lesions: Sequence[Lesion], path: Path) -> None:
     write_table(pd.DataFrame(pairs, columns=[LESION_COLUMNS[0], "event"]), path)
 
 
-def _write_scores(result: "CnvResult", path: Path) -> None:
+def _write_scores(result: CnvResult, path: Path) -> None:
     genome = result.record["understood"].get("genome")
-    table = score_table(result.cohort, result.to_frame(), genome)
-    _write_numbers(table.iloc[:, :2], table.iloc[:, 2:], path)
+    with path.open("wb") as stream, threads_of(result) as mapper:
+        stream.write(_line(SCORE_COLUMNS))
+        for labels, rows in scores.score_rows(result.cohort, result.to_frame(), genome, mapper):
+            write_rows(stream, labels, rows, len(SCORE_COLUMNS) - 2, scores.DECIMALS, mapper)
 
 
-def _write_gene_values(result: "CnvResult", path: Path) -> None:
-    values = result.gene_values
-    _write_numbers(_gene_labels(result, values.index, "Gene ID"), _as_copy_change(values), path)
+def _write_gene_values(result: CnvResult, path: Path) -> None:
+    values = _as_copy_change(values_by_gene(result.genes, result.cohort))
+    _write_matrix(result, _gene_labels(result, "Gene ID"), values, path)
 
 
-def _write_gene_calls(result: "CnvResult", path: Path) -> None:
-    calls = result.gene_calls
-    _write_numbers(_gene_labels(result, calls.index, "Locus ID"), calls, path)
+def _write_gene_calls(result: CnvResult, path: Path) -> None:
+    calls = calls_by_gene(result.genes, result.cohort, result.arm_values.to_numpy())
+    _write_matrix(result, _gene_labels(result, "Locus ID"), calls, path)
 
 
-def _gene_labels(result: "CnvResult", names: pd.Index, id_title: str) -> pd.DataFrame:
-    genes = result.genes.set_index("gene").loc[names]
+def _gene_labels(result: CnvResult, id_title: str) -> pd.DataFrame:
+    genes = result.genes
     middles = ((genes["start"] + genes["end"]) // 2).to_numpy()
     bands = bands_at(result.bands, genes["chrom"].to_numpy(), middles)
-    return pd.DataFrame({"Gene Symbol": names, id_title: genes["entrez"].array, "Cytoband": bands})
+    return pd.DataFrame(
+        {"Gene Symbol": genes["gene"], id_title: genes["entrez"], "Cytoband": bands}
+    )
 
 
-def _write_arm_values(result: "CnvResult", path: Path) -> None:
-    values = result.arm_values
-    _write_numbers(pd.DataFrame({"Chromosome Arm": values.index}), _as_copy_change(values), path)
+def _write_arm_values(result: CnvResult, path: Path) -> None:
+    values = _as_copy_change(BySample.of(result.arm_values))
+    _write_matrix(result, pd.DataFrame({"Chromosome Arm": values.names}), values, path)
 
 
-def _write_arms(result: "CnvResult", path: Path) -> None:
+def _write_arms(result: CnvResult, path: Path) -> None:
     arms = result.arms
-    numbers = {"# Genes": arms["n_genes"] if len(result.genes) else arms["n_genes"] * np.nan}
+    numbers = {"# Genes": arms["n_genes"].astype(str) if len(result.genes) else ""}
     for (direction, side), opposite in zip(SIDES.items(), reversed(SIDES), strict=True):
         frequency, expected = arms[f"{direction}_frequency"], arms[f"{direction}_expected"]
         error = np.sqrt(expected * (1 - expected) / arms["n_patients"])
@@ -138,33 +137,31 @@ def _write_arms(result: "CnvResult", path: Path) -> None:
             "z-score": (frequency - expected) / error,
             "q-value": arms[f"{direction}_q_value"],
         }
-        numbers |= {
-            f"{side.short} {n}": v.map("{:.4g}".format).astype(float) for n, v in figures.items()
-        }
-    _write_numbers(arms[["arm"]].set_axis(["Arm"], axis=1), pd.DataFrame(numbers), path)
+        for name, figure in figures.items():
+            numbers[f"{side.short} {name}"] = figure.map("{:.4g}".format, na_action="ignore")
+    table = pd.DataFrame({"Arm": arms["arm"].map(as_cell), **numbers}, dtype=object)
+    _write_rows([table.columns, *table.where(table.notna(), "").to_numpy()], path)
 
 
-def _as_copy_change(log2: pd.DataFrame) -> pd.DataFrame:
-    changes = copy_change(log2.to_numpy(np.float32, na_value=np.nan)).round(3)
-    return pd.DataFrame(changes + 0, columns=log2.columns)  # adding 0 turns -0 into 0
+def _as_copy_change(log2: BySample) -> BySample:
+    def rows(block: slice) -> np.ndarray:
+        return copy_change(log2.rows(block).astype(np.float32)).round(_DECIMALS)
+
+    return log2._replace(rows=rows)
 
 
-def _write_numbers(labels: pd.DataFrame, numbers: pd.DataFrame, path: Path) -> None:
-    """Columns of text, then columns of numbers, in which a missing one is an empty cell."""
-    columns = [pa.array(map(_safe, text.fillna("")), pa.string()) for _, text in labels.items()]
-    columns += [pa.array(values, from_pandas=True) for _, values in numbers.items()]
-    table = pa.Table.from_arrays(columns, [str(place) for place in range(len(columns))])
-    titles = [t if t in SCORE_COLUMNS else _safe(t) for t in [*labels.columns, *numbers.columns]]
+def _write_matrix(result: CnvResult, labels: pd.DataFrame, matrix: BySample, path: Path) -> None:
+    """Columns of text, then a number for each sample, where a missing one is an empty cell."""
+    joined = pa.array(["\t".join(map(as_cell, row)) for row in labels.fillna("").to_numpy()])
+    with path.open("wb") as stream, threads_of(result) as mapper:
+        stream.write(_line(map(as_cell, [*labels.columns, *matrix.samples])))
+        write_rows(stream, joined, matrix.rows, len(matrix.samples), _DECIMALS, mapper)
+
+
+def _write_rows(rows: Iterable[Iterable[str]], path: Path, end: str = "\n") -> None:
     with path.open("wb") as stream:
-        stream.write(("\t".join(titles) + "\n").encode())
-        options = arrow_csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-        arrow_csv.write_csv(table, stream, options)
+        stream.writelines(_line(row, end) for row in rows)
 
 
-def _write_rows(rows: Iterable[Sequence[str]], path: Path, end: str = "\n") -> None:
-    path.write_bytes("".join("\t".join(row) + end for row in rows).encode())
-
-
-def _safe(text: str) -> str:
-    """Users' text as one cell that a spreadsheet will not run."""
-    return _formula_start.sub("'", text.translate(_UNQUOTED))
+def _line(cells: Iterable[str], end: str = "\n") -> bytes:
+    return ("\t".join(cells) + end).encode()

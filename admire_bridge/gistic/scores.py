@@ -1,54 +1,69 @@
 """The table behind scores.gistic: how often and how far each stretch is gained or lost."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import aggregate
+from admire_bridge.cnv.aggregate import aggregates_of
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.regions import markers_within
 from admire_bridge.cnv.markers import Markers
+from admire_bridge.genome.arrays import starts_run
 from admire_bridge.genome.builds import numbered_sex_chromosomes
 from admire_bridge.genome.names import bare_name
-from admire_bridge.gistic.vocabulary import NOISE, SCORE_COLUMNS, SIDES, copy_change
+from admire_bridge.gistic.vocabulary import NOISE, SIDES, as_cell, copy_change
+from admire_bridge.io.number_rows import Rows
+from admire_bridge.parallel import Mapper
 
 # GISTIC's default. Without a cap a single amplicon would dwarf the rest of the plot.
 _CAP = 1.5
+DECIMALS = 6
 
 
-def score_table(cohort: Cohort, events: pd.DataFrame, genome: str | None) -> pd.DataFrame:
-    """A row for each run of markers with the same figures; gains, then losses."""
-    markers, profiles = cohort.markers, cohort.profiles
+def score_rows(
+    cohort: Cohort, events: pd.DataFrame, genome: str | None, mapper: Mapper
+) -> Iterator[tuple[pa.Array, Rows]]:
+    """For gains, then losses: a row for each run of markers with the same figures.
+
+    The first two of the SCORE_COLUMNS are the rows' labels, and the others their numbers.
+    """
+    markers = cohort.markers
     number_of = {name: n for n, name in numbered_sex_chromosomes(genome or "").items()}
-    chromosomes = np.array([number_of.get(c, c) for c in map(bare_name, markers.chromosomes)])
-
-    def total(values: NDArray) -> NDArray[np.float64]:
-        return aggregate(profiles._replace(values=values))
-
-    changes = copy_change(np.clip(profiles.values, -_CAP, _CAP))
-    measured = np.maximum(total(~np.isnan(changes)), 1)
-    halves = []
-    for direction, side in SIDES.items():
-        is_altered = side.sign * changes > NOISE
-        altered = total(is_altered)
-        size = np.where(altered > 0, total(np.where(is_altered, np.abs(changes), 0)), 0)
+    chromosomes = [as_cell(number_of.get(c, c)) for c in map(bare_name, markers.chromosomes)]
+    measured, *totals = aggregates_of(_alterations, cohort.profiles, mapper)
+    measured = np.maximum(measured, 1)
+    for (direction, side), altered, size in zip(
+        SIDES.items(), totals[::2], totals[1::2], strict=True
+    ):
+        size = np.where(altered > 0, size, 0)
         log_q = _log_q(markers, events[events["direction"] == direction])
-        figures = np.array(
-            [log_q, size / measured, size / np.maximum(altered, 1), altered / measured]
-        )
-        is_first = np.append(True, (figures[:, 1:] != figures[:, :-1]).any(axis=0))
+        figures = [log_q, size / measured, size / np.maximum(altered, 1), altered / measured]
+        is_first = np.logical_or.reduce([starts_run(figure) for figure in figures])
         is_first[markers.bounds[:-1]] = True
         first = np.flatnonzero(is_first)
-        last = np.append(first[1:], len(markers)) - 1
-        columns = [
-            side.short,
-            chromosomes[markers.bounds.searchsorted(first, side="right") - 1],
-            markers.positions[first],
-            markers.positions[last],
-            *figures[:, first].round(6),
-        ]
-        halves.append(pd.DataFrame(dict(zip(SCORE_COLUMNS, columns, strict=True))))
-    return pd.concat(halves, ignore_index=True)
+        labels = pa.array([f"{side.short}\t{name}" for name in chromosomes])
+        own = labels.take(markers.bounds.searchsorted(first, side="right") - 1)
+        yield own, partial(_numbers, markers, np.append(first, len(markers)), figures)
+
+
+def _alterations(log2: NDArray) -> Iterator[NDArray]:
+    """Whether each value is measured; and for each side, whether it is altered and by how much."""
+    changes = copy_change(np.clip(log2, -_CAP, _CAP))
+    yield ~np.isnan(changes)
+    for side in SIDES.values():
+        sizes = np.fmax(side.sign * changes, 0)
+        yield (is_altered := sizes > NOISE)
+        yield sizes * is_altered
+
+
+def _numbers(markers: Markers, bounds: NDArray, figures: list[NDArray], block: slice) -> NDArray:
+    first, last = bounds[:-1][block], bounds[1:][block] - 1
+    rounded = [figure[first].round(DECIMALS) for figure in figures]
+    return np.column_stack([markers.positions[first], markers.positions[last], *rounded])
 
 
 def _log_q(markers: Markers, events: pd.DataFrame) -> NDArray[np.float64]:

@@ -1,9 +1,12 @@
 """GISTIC's words and units, for the reader and the writer alike."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from admire_bridge.io.folder import NEEDS_APOSTROPHE
 
 # The thresholds of GISTIC's calls, in copy change.
 NOISE = 0.1
@@ -63,3 +66,13 @@ ARMS_FILE = "broad_significance_results.txt"
 def copy_change(log2: NDArray) -> NDArray:
     """Copies gained or lost by a diploid cell."""
     return 2 * np.exp2(log2) - 2
+
+
+# GISTIC's files know no quoting.
+_UNQUOTED = str.maketrans({"\t": " ", "\n": " ", "\r": " ", '"': "'"})
+_formula_start = re.compile(NEEDS_APOSTROPHE)
+
+
+def as_cell(text: str) -> str:
+    """Users' text as one cell that a spreadsheet will not run."""
+    return _formula_start.sub("'", text.translate(_UNQUOTED))

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.aggregate import aggregate, patient_profiles
+from admire_bridge.cnv.restriction import sample_means
 from admire_bridge.cnv.result import CnvResult
-from admire_bridge.jit import kernel
 
 
 class Columns(NamedTuple):
@@ -75,9 +75,8 @@ class Tracks:
 
     def values(self, samples: NDArray, columns: Columns) -> NDArray[np.float32]:
         """Samples x columns: the mean log2 ratio, or NaN where nothing was measured."""
-        return _column_means(
-            *self.cohort.profiles, samples.astype(np.int64), columns.starts, columns.stops
-        )
+        means = sample_means(self.cohort.profiles, columns.starts, columns.stops, samples)
+        return means.T.astype(np.float32, order="C")
 
     @cached_property
     def _means(self) -> NDArray[np.float64]:
@@ -94,33 +93,3 @@ def evenly(items: NDArray, most: int) -> NDArray:
 
 def counted(shown: int, total: int, noun: str) -> str:
     return f"{shown:,} of " * (shown < total) + f"{total:,} {noun}" + "s" * (total != 1)
-
-
-@kernel
-def _column_means(
-    values: NDArray,
-    offsets: NDArray,
-    run_stops: NDArray,
-    stop_offsets: NDArray,
-    samples: NDArray,
-    starts: NDArray,
-    stops: NDArray,
-) -> NDArray:
-    means = np.empty((len(samples), len(starts)), np.float32)
-    for row in range(len(samples)):
-        own = values[offsets[samples[row]] : offsets[samples[row] + 1]]
-        own_stops = run_stops[stop_offsets[samples[row]] :]
-        # A matrix has a run for each marker, so the walk can begin at the first column.
-        run = min(starts[0], len(own) - 1) if len(own) == run_stops[-1] else 0
-        for column in range(len(starts)):
-            marker, total, count = starts[column], 0.0, 0
-            while marker < stops[column]:
-                while own_stops[run] <= marker:
-                    run += 1
-                length = min(own_stops[run], stops[column]) - marker
-                if not np.isnan(own[run]):
-                    total += own[run] * length
-                    count += length
-                marker += length
-            means[row, column] = total / count if count else np.nan
-    return means

@@ -11,7 +11,8 @@ from scipy.stats import poisson_binom
 import admire_bridge as ab
 from admire_bridge.cnv.describe.arms import excess_of_changes
 from admire_bridge.cnv.describe.genes import gene_calls
-from admire_bridge.cnv.describe.regions import cohort_profile, sample_means
+from admire_bridge.cnv.describe.regions import cohort_profile
+from admire_bridge.cnv.restriction import sample_means
 from admire_bridge.multiple_testing import q_values
 
 

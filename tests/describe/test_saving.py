@@ -10,7 +10,7 @@ from cohorts import Toy
 
 import admire_bridge as ab
 from admire_bridge.cli.cnv import cnv
-from admire_bridge.cnv.describe.matrices import write_matrix
+from admire_bridge.cnv.describe.matrices import BySample
 
 MATRICES = ("event_amplitudes", "event_calls", "gene_values", "gene_calls", "arm_values")
 
@@ -52,7 +52,7 @@ def test_matrices_are_written_as_they_are(result, tmp_path):
 def test_names_in_a_matrix_stay_text(tmp_path):
     index = pd.Index(["=cmd()", 'a\t"b"', "two\nlines", "é"], name="gene")
     matrix = pd.DataFrame({"-1": [0.5, np.nan, 1, -2], "gene": [1, 2, 3, 4.0]}, index)
-    write_matrix(matrix, tmp_path / "m.tsv")
+    BySample.of(matrix).write(tmp_path / "m.tsv")
     assert (tmp_path / "m.tsv").read_text(encoding="utf-8") == (
         'gene\t\'-1\tgene\n\'=cmd()\t0.5\t1\n"a\t""b"""\t\t2\n"two\nlines"\t1\t3\né\t-2\t4\n'
     )

@@ -1,7 +1,7 @@
 """Whole chromosome arms: their level in each sample, and whether they change more than others."""
 
 import math
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,11 @@ from admire_bridge.cnv.describe.reference import chromosome_numbers
 from admire_bridge.cnv.describe.regions import DECIMALS, loci_of, markers_within, patient_means
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.profiles import Profiles
-from admire_bridge.genome.arrays import weighted_medians
+from admire_bridge.genome.arrays import medians_in_place, weighted_medians
 from admire_bridge.genome.names import bare_name
 from admire_bridge.multiple_testing import q_values
+from admire_bridge.parallel import Mapper
+from admire_bridge.scratch import by_rows
 
 # An arm is judged if it has this many markers, and they span this share of it.
 FEWEST_MARKERS = 5
@@ -47,11 +49,24 @@ def arms_of(bands: pd.DataFrame, markers: Markers) -> pd.DataFrame:
     return arms.loc[usable].reset_index(drop=True)
 
 
-def arm_medians(arms: pd.DataFrame, cohort: Cohort) -> NDArray[np.float64]:
+def arm_medians(arms: pd.DataFrame, cohort: Cohort, mapper: Mapper = map) -> NDArray[np.float64]:
     """Arms x samples: the median over the markers; NaN where fewer than half are measured."""
-    first, stop = markers_within(arms, cohort.markers)
-    medians = [_medians(cohort.profiles, s, first, stop) for s in range(len(cohort.samples))]
-    return np.array(medians).T.round(DECIMALS) + 0.0
+    profiles, (first, stop) = cohort.profiles, markers_within(arms, cohort.markers)
+    if profiles.is_matrix:
+        of_block = partial(_medians_of_rows, profiles.rows, first, stop)
+        medians = np.vstack(by_rows(of_block, profiles.rows, mapper))
+    else:
+        medians = np.array([_medians(profiles, s, first, stop) for s in range(profiles.n_samples)])
+    return medians.T.round(DECIMALS) + 0.0
+
+
+def _medians_of_rows(rows: NDArray, first: NDArray, stop: NDArray, samples: slice) -> NDArray:
+    medians = np.empty((len(rows[samples]), len(first)))
+    for arm, own in enumerate(map(slice, first, stop)):
+        values = rows[samples, own].copy()
+        is_sparse = 2 * np.isnan(values).sum(axis=1) > values.shape[1]
+        medians[:, arm] = np.where(is_sparse, np.nan, medians_in_place(values, np.float64))
+    return medians
 
 
 def _medians(profiles: Profiles, sample: int, first: NDArray, stop: NDArray) -> NDArray:

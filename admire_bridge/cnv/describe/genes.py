@@ -70,13 +70,13 @@ def text_column(cells: list[str]) -> pd.Series:
 
 def gene_calls(values: NDArray, arm_values: NDArray) -> NDArray[np.float32]:
     """1 for a gain, and 2 for one beyond any whole arm of that sample; -1 and -2 for losses."""
-    calls = np.where(np.isnan(values), np.float32(np.nan), np.float32(0))
-    for sign in (1, -1):
+    steps = np.zeros(values.shape, np.int8)
+    for sign, is_beyond in ((1, np.greater), (-1, np.less)):
         widest = np.fmax.reduce(sign * arm_values, axis=0, initial=0)
-        calls[sign * values > CARRIER_LOG2] = sign
         # Rounded, so that a value exactly at the threshold is never beyond it.
-        calls[sign * values > (widest + CARRIER_LOG2).round(_RANK_DECIMALS)] = 2 * sign
-    return calls
+        for threshold in (CARRIER_LOG2, (widest + CARRIER_LOG2).round(_RANK_DECIMALS)):
+            steps += np.int8(sign) * is_beyond(values, sign * threshold)
+    return np.where(np.isnan(values), np.float32(np.nan), steps)
 
 
 def _band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> list[str]:

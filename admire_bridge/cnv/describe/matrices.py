@@ -1,35 +1,65 @@
-"""Write a large table of few distinct numbers as TSV."""
+"""Tables with a column for each sample, which can be too large to hold: made a block at a time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from admire_bridge.cnv.cohort import Cohort
+from admire_bridge.cnv.describe.genes import gene_calls
+from admire_bridge.cnv.describe.regions import DECIMALS, markers_of_genes
+from admire_bridge.cnv.restriction import sample_means
 from admire_bridge.io.folder import write_table
+from admire_bridge.io.number_rows import Rows, write_rows
+from admire_bridge.parallel import Mapper
+from admire_bridge.scratch import blocks
 
-_CELLS_AT_ONCE = 2**20
 _LINE = re.compile(rb'((?:"[^"]*"|[^"\n])*)\n')
+_MOST_DECIMALS = 4
 
 
-def write_matrix(matrix: pd.DataFrame, path: Path) -> None:
-    """Write the index and the values. Formatting each distinct value once is what makes it fast."""
-    header = _as_cells([matrix.index.name, *matrix.columns], path)
-    labels = _as_cells(matrix.index, path)
-    values, width = matrix.to_numpy(), matrix.shape[1]
-    step = max(_CELLS_AT_ONCE // width, 1)
-    with path.open("wb") as stream:
-        stream.write(b"\t".join(header) + b"\n")
-        for first in range(0, len(values), step):
-            codes, distinct = pd.factorize(values[first : first + step].ravel())
-            text = pa.array(np.append(distinct, np.nan), from_pandas=True).cast(pa.string())
-            cells = text.fill_null("").take(np.where(codes < 0, len(distinct), codes))
-            rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, width), cells)
-            lines = pc.binary_join(rows, "\t").cast(pa.binary()).to_pylist()
-            stream.writelines(b"%b\t%b\n" % row for row in zip(labels[first:], lines, strict=False))
+class BySample(NamedTuple):
+    names: pd.Index
+    samples: Sequence[str]
+    rows: Rows
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "BySample":
+        return cls(frame.index, frame.columns, frame.to_numpy().__getitem__)
+
+    def to_frame(self) -> pd.DataFrame:
+        values = np.empty((len(self.names), len(self.samples)), self.rows(slice(0, 0)).dtype)
+        for block in blocks(*values.shape):
+            values[block] = self.rows(block)
+        return pd.DataFrame(values, self.names, list(self.samples), copy=False)
+
+    def write(self, path: Path, mapper: Mapper = map) -> None:
+        header = _as_cells([self.names.name, *self.samples], path)
+        labels = pa.array(_as_cells(self.names, path), pa.binary())
+        with path.open("wb") as stream:
+            stream.write(b"\t".join(header) + b"\n")
+            write_rows(stream, labels, self.rows, len(self.samples), _MOST_DECIMALS, mapper)
+
+
+def values_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
+    first, stop = markers_of_genes(genes, cohort.markers)
+
+    def rows(block: slice) -> NDArray[np.float64]:
+        means = sample_means(cohort.profiles, first[block], stop[block])
+        return np.add(means.round(DECIMALS, out=means), 0, out=means)  # which turns -0 into 0
+
+    return BySample(pd.Index(genes["gene"]), cohort.samples, rows)
+
+
+def calls_by_gene(genes: pd.DataFrame, cohort: Cohort, arm_values: NDArray) -> BySample:
+    values = values_by_gene(genes, cohort)
+    extremes = np.array([f.reduce(arm_values, axis=0, initial=0) for f in (np.fmin, np.fmax)])
+    return values._replace(rows=lambda block: gene_calls(values.rows(block), extremes))
 
 
 def _as_cells(names: Iterable[object], scratch: Path) -> list[bytes]:

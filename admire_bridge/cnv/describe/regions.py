@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.aggregate import aggregates_of
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.reference import chromosome_numbers
 from admire_bridge.cnv.markers import Markers
@@ -36,32 +37,13 @@ def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, ND
     return np.maximum(first - has_none, low), np.minimum(stop + has_none, high)
 
 
-def sample_means(profiles: Profiles, first: NDArray, stop: NDArray) -> NDArray[np.float64]:
-    """Regions x samples: the mean over the measured ones of the markers first:stop, or NaN."""
-    edges, place = np.unique(np.append(first, stop).astype(float), return_inverse=True)
-    low, high = place.reshape(2, -1)
-
-    def totals(per_marker: NDArray, knots: NDArray) -> NDArray:
-        cumulative = np.interp(edges, knots, np.append(0, np.cumsum(per_marker * np.diff(knots))))
-        return cumulative[high] - cumulative[low]
-
-    means = np.empty((profiles.n_samples, len(first)))
-    for sample, own in enumerate(means):
-        values, stops = profiles.runs(sample)
-        knots, measured = np.append(0.0, stops), ~np.isnan(values)
-        with np.errstate(invalid="ignore"):
-            own[:] = totals(np.where(measured, values, 0), knots) / totals(measured, knots)
-    return means.T
-
-
 def cohort_profile(profiles: Profiles, cap: float) -> NDArray[np.float64]:
     """The sum over the samples at each marker, where a missing value counts as no change."""
-    steps = np.zeros(profiles.n_markers)
-    for sample in range(profiles.n_samples):
-        values, stops = profiles.runs(sample)
-        change = np.diff(np.nan_to_num(values).clip(-cap, cap).astype(float), prepend=0)
-        steps[slice(None) if profiles.is_matrix else np.append(0, stops[:-1])] += change
-    return np.cumsum(steps)
+
+    def capped(values: NDArray) -> list[NDArray]:
+        return [np.where(np.isnan(values), 0, values.clip(-cap, cap))]
+
+    return aggregates_of(capped, profiles)[0]
 
 
 def patient_means(values: NDArray, cohort: Cohort) -> NDArray[np.float64]:

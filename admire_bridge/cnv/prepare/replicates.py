@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
-from admire_bridge.cnv.prepare.tracks import medians_in_place
-from admire_bridge.genome.arrays import distinct, how_many, starts_run
+from admire_bridge.genome.arrays import distinct, how_many, medians_in_place, starts_run
 from admire_bridge.genome.chromosomes import loci
 from admire_bridge.io.measurements import Segments
 from admire_bridge.scratch import columns_of, release

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from admire_bridge import scratch
 from admire_bridge.cnv.intervals import stretches
 from admire_bridge.cnv.profiles import Profiles
-from admire_bridge.genome.arrays import starts_run, weighted_medians
+from admire_bridge.genome.arrays import medians_in_place, starts_run, weighted_medians
 from admire_bridge.genome.chromosomes import POSITION_BITS
 from admire_bridge.parallel import Mapper
 
@@ -123,11 +123,3 @@ class Dense:
 
 
 Tracks = Runs | Dense
-
-
-def medians_in_place(rows: NDArray) -> NDArray:
-    """The median of each row's values that are not NaN. It sorts the rows, which is quickest."""
-    rows.sort(axis=1)
-    present = np.count_nonzero(rows == rows, axis=1)
-    each = np.arange(len(rows))
-    return (rows[each, (present - 1) // 2] + rows[each, present // 2]) / 2
