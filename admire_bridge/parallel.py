@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
@@ -27,14 +28,14 @@ def workers(options: AnalysisOptions) -> Iterator[Mapper]:
     threads.
     """
     if options.scheduler is None:
-        spread = thread_map(options.threads)
+        spread = thread_map(options.threads, _limit_blas)
     elif find_spec("distributed"):
         from admire_bridge.cluster.mapper import cluster_map
 
         spread = cluster_map(options.scheduler)
     else:
         raise InputError("A scheduler needs Dask. Install admire-bridge with its extra [dask].")
-    with one_blas_thread, spread as mapper:
+    with one_blas_thread(), spread as mapper:
         yield mapper
 
 
@@ -46,13 +47,13 @@ def available_cores() -> int:
 
 
 @contextmanager
-def thread_map(threads: int | None) -> Iterator[Mapper]:
+def thread_map(threads: int | None, prepare: Callable[[], Any] | None = None) -> Iterator[Mapper]:
     """For work that must stay in this process. The pool ends with it, so that R can fork."""
     threads = threads or available_cores()
     if threads == 1:
         yield map
         return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=prepare)
     try:
         yield pool.map
     finally:
@@ -79,5 +80,26 @@ class ProcessSetting:
                 self._entered.close()
 
 
-# BLAS's own threads would change the last bits, and fight with ours.
-one_blas_thread = ProcessSetting(lambda: threadpool_limits(1, "blas"))
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would change the last bits, and fight with ours.
+
+    Some builds of it have one limit for the process, and others one for each thread.
+    """
+    with _blas_limit_of_process, _limit_blas():
+        yield
+
+
+@contextmanager
+def _blas_limit_from_any_thread() -> Iterator[None]:
+    """threadpoolctl lets only the thread that set a limit lift it, so that gets its own."""
+    with ThreadPoolExecutor(1) as keeper:
+        limit = keeper.submit(_limit_blas).result()
+        try:
+            yield
+        finally:
+            keeper.submit(limit.restore_original_limits).result()
+
+
+_limit_blas = partial(threadpool_limits, 1, "blas")
+_blas_limit_of_process = ProcessSetting(_blas_limit_from_any_thread)

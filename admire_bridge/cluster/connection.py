@@ -1,17 +1,21 @@
 """Reaching a cluster, and waiting for it, with a clear message for each way in which it fails."""
 
+import asyncio
 import json
 import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import Future as Download
+from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, Security, rpc
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from admire_bridge import __version__
 from admire_bridge.errors import InputError
@@ -32,16 +36,23 @@ def connected(scheduler: Any) -> Iterator[Client]:
         yield scheduler
         return
     address = _address(scheduler)
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). {_WHAT_TO_GIVE}"
-        ) from error
-    try:
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has an event loop already
+        thread.submit(asyncio.run, _check_scheduler(address)).result()
+    with closing(Client(address, set_as_default=False)) as client:
         yield client
-    finally:
-        client.close()
+
+
+async def _check_scheduler(address: str) -> None:
+    """A Client would wait for ever at a port that is open but silent, such as the dashboard's."""
+    try:
+        secure = Security().get_connection_args("client")
+        async with asyncio.timeout(CONNECT_SECONDS), rpc(address, connection_args=secure) as peer:
+            found = (await peer.identity())["type"]
+    except (OSError, ValueError, TypeError) as error:
+        why = f" ({error})" if str(error) else ""
+        raise InputError(f"No Dask scheduler answers at {address}{why}. {_WHAT_TO_GIVE}") from error
+    if found in ("Worker", "Nanny"):
+        raise InputError(f"{address} is the address of a worker. {_WHAT_TO_GIVE}")
 
 
 def _address(scheduler: Any) -> str:
@@ -81,21 +92,33 @@ def entry_point() -> Callable[..., bytes | str]:
     return run
 
 
-def result_of(future: Future) -> bytes:
-    """Wait for a task of the `entry_point`, for as long as there are workers to do it."""
+@contextmanager
+def failures_explained() -> Iterator[None]:
     try:
-        _wait(future)
-        result = future.result()
+        yield
     except KilledWorker as error:
         raise InputError(
             f"One task ended {error.allowed_failures + 1} workers in a row. Most often they run "
             "out of memory: give each more, or fewer threads. Their logs tell the cause."
         ) from error
-    except CancelledError as error:
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
         raise InputError(
             "The cluster dropped the work: its scheduler was stopped, restarted or cut off. Run "
             "again when it is back."
         ) from error
+
+
+def download(future: Future) -> Download[bytes | str]:
+    """Fetch a result once it is there. To ask for each in its turn would keep workers waiting."""
+    client = future.client
+    fetching = client.gather(future, asynchronous=True)
+    return asyncio.run_coroutine_threadsafe(fetching, client.loop.asyncio_loop)
+
+
+def result_of(download: Download[bytes | str], client: Client) -> bytes:
+    """Wait for a task of the `entry_point`, for as long as there are workers to do it."""
+    _wait(download, client)
+    result = download.result()
     if isinstance(result, str):
         raise InputError(
             f"Every worker needs admire-bridge {__version__}, but one has {result}. Install the "
@@ -104,19 +127,16 @@ def result_of(future: Future) -> bytes:
     return result
 
 
-def _wait(future: Future) -> None:
+def _wait(download: Download, client: Client) -> None:
     last_seen, noted = time.monotonic(), False
-    while not future.done():
-        try:
-            future.exception(POLL_SECONDS)
-        except TimeoutError:
-            if future.client.nthreads():
-                last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
-                raise InputError(
-                    f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS / 60:g} minutes. "
-                    "Start some with `dask worker`, and run again once they have arrived."
-                ) from None
-            elif not noted:
-                note("The cluster has no workers; waiting for one.")
-                noted = True
+    while not wait([download], POLL_SECONDS).done:
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+            raise InputError(
+                f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS / 60:g} minutes. "
+                "Start some with `dask worker`, and run again once they have arrived."
+            )
+        elif not noted:
+            note("The cluster has no workers; waiting for one.")
+            noted = True

@@ -21,7 +21,14 @@ import numpy as np
 from distributed import Client, Future
 
 from admire_bridge import scratch
-from admire_bridge.cluster.connection import connected, entry_point, result_of
+from admire_bridge.cluster.connection import (
+    Download,
+    connected,
+    download,
+    entry_point,
+    failures_explained,
+    result_of,
+)
 from admire_bridge.cluster.parcels import WhileAlive, pack, unpack
 from admire_bridge.cluster.worker import InBundle, InFile
 from admire_bridge.errors import InputError
@@ -31,10 +38,12 @@ from admire_bridge.parallel import Mapper
 AHEAD_PER_THREAD = 8
 LEAST_AHEAD = 128
 
+_Submitted = tuple[Download, list[Any]]  # with the objects that the result may refer to
+
 
 @contextmanager
 def cluster_map(scheduler: Any) -> Iterator[Mapper]:
-    with connected(scheduler) as client, ExitStack() as ending:
+    with connected(scheduler) as client, failures_explained(), ExitStack() as ending:
         mapper = _ClusterMapper(client, ending)
         # Unfit workers show before the input is read, and an adaptive cluster starts to grow.
         list(mapper(abs, [0]))
@@ -58,14 +67,25 @@ class _ClusterMapper:
         shared = self._pack(function, [])
         held = self._hold(shared.pickled)
 
-        def submit(task: Any) -> tuple[Future, list[Any]]:
+        def submit(task: Any) -> _Submitted:
             own = self._pack(task, shared.objects)
             bundles = shared.bundles | own.bundles
-            return self._submit(self._run, held, own.pickled, bundles), own.objects
+            return download(self._submit(self._run, held, own.pickled, bundles)), own.objects
 
         waiting = map(submit, tasks)
         ahead = max(LEAST_AHEAD, AHEAD_PER_THREAD * sum(self._client.nthreads().values()))
-        return _in_order(deque(islice(waiting, ahead)), waiting)
+        return self._in_order(deque(islice(waiting, ahead)), waiting)
+
+    def _in_order(self, submitted: deque[_Submitted], waiting: Iterator[_Submitted]) -> Iterator:
+        while submitted:
+            result, known = submitted.popleft()
+            outcome, _ = unpack(result_of(result, self._client), known)
+            for warning in outcome.warnings:
+                warnings.warn(warning, stacklevel=2)
+            if outcome.refusal:
+                raise outcome.refusal
+            submitted.extend(islice(waiting, 1))
+            yield outcome.value
 
     def _pack(self, thing: Any, known: list[Any]) -> _Packed:
         parcel = pack(thing, known, large_apart=True)
@@ -123,15 +143,3 @@ class _ClusterMapper:
         for future in list(self._futures):
             future.release()
         self._sent.clear()
-
-
-def _in_order(submitted: deque, waiting: Iterator[tuple[Future, list[Any]]]) -> Iterator[Any]:
-    while submitted:
-        future, known = submitted.popleft()
-        outcome, _ = unpack(result_of(future), known)
-        submitted.extend(islice(waiting, 1))
-        for warning in outcome.warnings:
-            warnings.warn(warning, stacklevel=2)
-        if outcome.refusal:
-            raise outcome.refusal
-        yield outcome.value

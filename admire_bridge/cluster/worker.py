@@ -56,7 +56,7 @@ def run(function: np.ndarray, task: np.ndarray, bundles: Bundles) -> bytes:
                 _opened.remember(function, _open(function, [], bundles))
         call, known = _opened[id(function)]
         argument, known = _open(task, known, bundles)
-        with one_blas_thread, _warnings_by_thread:
+        with one_blas_thread(), _warnings_by_thread:
             value = call(argument)
     except InputError as error:
         refusal = error
