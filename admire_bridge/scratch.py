@@ -5,6 +5,7 @@ import mmap
 import os
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ Outcome = TypeVar("Outcome")
 
 MOST_BYTES_IN_MEMORY = 2**28
 BLOCK_VALUES = 2**22
-_FEW_ROWS = 8
+_PAGE_VALUES = 2**19
 
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
@@ -30,12 +31,15 @@ def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
             if hasattr(os, "posix_fallocate"):
                 # A disk that fills up under a mapping would kill the process.
                 os.posix_fallocate(file.fileno(), 0, n_bytes)
-            return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
+            array = np.asarray(np.memmap(file, dtype, "w+", shape=shape))
     except OSError as error:
         raise InputError(
             f"A working copy of the matrix needs {n_bytes / 1e9:.1f} GB in "
             f"{tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a folder with more room."
         ) from error
+    with suppress(OSError):  # large pages halve the cost of the mapping, where there are any
+        _advise(array, "MADV_HUGEPAGE")
+    return array
 
 
 def blocks(n: int, size_of_each: int = 1) -> list[slice]:
@@ -57,13 +61,12 @@ def by_rows(
     return list(mapper(work_and_release, blocks(*matrix.shape)))
 
 
-def few_at_a_time(array: NDArray, n_rows: int | None = None) -> Iterator[slice]:
-    """For a look at some part of each row: all rows at once, but only a few of a mapped array.
+def few_at_a_time(array: NDArray, n_rows: int, span: int) -> Iterator[slice]:
+    """For a look at `span` values of each row: all rows at once, but a few of a mapped array.
 
     The system maps the surroundings of whatever is read, so they are released in between.
     """
-    n_rows = len(array) if n_rows is None else n_rows
-    step = _FEW_ROWS if is_mapped(array) else max(n_rows, 1)
+    step = max(1, 4 * BLOCK_VALUES // (span + _PAGE_VALUES) if is_mapped(array) else n_rows)
     for first in range(0, n_rows, step):
         yield slice(first, min(first + step, n_rows))
         release(array)
@@ -96,9 +99,12 @@ def release(array: Any) -> None:
 
     They would otherwise count as the process's memory, for which a batch system ends a job.
     """
-    mapping = _mapping_of(array)
-    if mapping is not None and hasattr(mapping, "madvise"):
-        mapping.madvise(mmap.MADV_DONTNEED)
+    _advise(array, "MADV_DONTNEED")
+
+
+def _advise(array: Any, advice: str) -> None:
+    if (mapping := _mapping_of(array)) is not None and hasattr(mmap, advice):
+        mapping.madvise(getattr(mmap, advice))
 
 
 def _mapping_of(array: Any) -> mmap.mmap | None:

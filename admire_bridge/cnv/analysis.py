@@ -65,10 +65,9 @@ def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
     def is_carried(event: Event) -> bool:
         return len(carriers.patients(event)) >= options.min_patients
 
-    with workers(options) as mapper:
-        with thread_map(options.threads) as threads:
-            method = method_for(cohort, options, threads)
-        detector = Detector(cohort.markers, method, options, is_carried, mapper)
+    with workers(options) as mapper, thread_map(options.threads) as threads:
+        method = method_for(cohort, options, threads)
+        detector = Detector(cohort.markers, method, options, is_carried, mapper, threads)
         n_families = 1 + method.families_apart
         if options.fwer is None:
             events = control_fdr(detector.events, detector.family_of, n_families, options.fdr)

@@ -43,13 +43,19 @@ class Region:
         return self.search, self.pieces.tobytes()
 
 
+# A region's events, and the regions of the next level.
+Found = tuple[list[Event], list[Region]]
+
+
 @dataclass
 class Detector:
     markers: Markers
     method: Method
     options: CnvOptions
     is_carried: Callable[[Event], bool]
+    # For the fits, perhaps on a cluster; and for what is quick enough to stay in this process.
     mapper: Mapper
+    threads: Mapper
     _fits: dict[tuple[Search, bytes], Fit | None] = field(default_factory=dict)
 
     @cached_property
@@ -73,7 +79,7 @@ class Detector:
         events: list[Event] = []
         while regions:
             self._fit_all(regions, self.method.mask_level or allowed.max())
-            searches = [self._search(region, allowed) for region in regions]
+            searches = self._search_all(regions, allowed)
             outermost, regions = regions[0] is genome, []
             for found, inner in searches:
                 events += found
@@ -85,7 +91,7 @@ class Detector:
 
     def _fit_all(self, regions: list[Region], level: float) -> None:
         new = {r.key: (r.search, r.pieces) for r in regions if r.key not in self._fits}
-        large = [key for key in new if size(new[key][1]) > LARGE_REGION * len(self.markers)]
+        large = [key for key in new if self._is_large(new[key][1])]
         small = [key for key in new if key not in large]
         fit = partial(self.fitter.fit, level)
         fits = chain(
@@ -93,20 +99,30 @@ class Detector:
         )
         self._fits |= zip(large + small, tracked(fits, "Searching", len(new)), strict=True)
 
-    def _search(self, region: Region, allowed: NDArray) -> tuple[list[Event], list[Region]]:
-        """A region's events, and the regions of the next level."""
+    def _search_all(self, regions: list[Region], allowed: NDArray) -> Iterator[Found]:
+        """Threads take the regions, or else the events of a few large ones."""
+        if any(self._is_large(region.pieces) for region in regions):
+            return (self._search(region, allowed, self.threads) for region in regions)
+        return self.threads(partial(self._search, allowed=allowed, mapper=map), regions)
+
+    def _is_large(self, pieces: Intervals) -> bool:
+        return size(pieces) > LARGE_REGION * len(self.markers)
+
+    def _search(self, region: Region, allowed: NDArray, mapper: Mapper) -> Found:
         fit = self._fits[region.key]
         events, inner = [], []
         mask_level = self.method.mask_level or 0.0
         level = max(allowed.max(), mask_level)
-        for event, at_border in self._candidates(region, fit, level) if fit else []:
+        candidates = self._candidates(region, fit, level) if fit else []
+        are_carried = mapper(self.is_carried, [event for event, _ in candidates])
+        for (event, at_border), is_carried in zip(candidates, are_carried, strict=True):
             passes = math.exp(event.log_e) <= allowed[self.family_of(event)]
             if not (passes or math.exp(event.log_e) <= mask_level):
                 continue
             # Without a zero, the gain of one arm cannot be told from the loss of the other.
             unanchored = self.markers.own_background[self.markers.chromosome_of(event.start)]
             artefact = at_border or (unanchored and event.broad) or self._is_only_a_gap(event)
-            if passes and not artefact and self.is_carried(event):
+            if passes and not artefact and is_carried:
                 events.append(event)
                 inner += self._inside(region, event, parent=event)
             elif unanchored or (self.method.own_borders and not region.search.broad_only):

@@ -14,6 +14,11 @@ def size(rows: Intervals) -> int:
     return int((rows[:, 1] - rows[:, 0]).sum())
 
 
+def span(rows: Intervals) -> int:
+    """The markers from the first of the set to its last."""
+    return int(np.ptp(rows)) if len(rows) else 0
+
+
 def clipped(rows: Intervals, start: int, stop: int) -> Intervals:
     """The part of the set within start:stop."""
     inside = np.clip(rows, start, stop)

@@ -92,11 +92,16 @@ class PeakFinder:
     def _resampled_heights(self, event: Event, start: int, stop: int) -> NDArray[np.float64]:
         """Resamples x markers: the aggregate above each resample's own mean on the background."""
         profiles, there = event.fit.search.profiles, intervals([start, stop])
-        steps = np.zeros((stop - start, self.weights.shape[1]))
+        heights = np.zeros((stop - start, self.weights.shape[1]))
         for patients in sample_blocks(profiles, there):
-            own = self.backgrounds[event.fit][patients], self.weights[patients]
-            _add_weighted_steps(*restricted(profiles, there, patients), *own, steps)
-        return np.ascontiguousarray(event.sign * np.cumsum(steps, axis=0, out=steps).T)
+            own = restricted(profiles, there, patients)
+            backgrounds, weights = self.backgrounds[event.fit][patients], self.weights[patients]
+            if own.is_matrix:
+                heights += (own.rows.T - backgrounds) @ weights
+            else:
+                steps = _weighted_steps(*own, backgrounds, weights)
+                heights += np.cumsum(steps, axis=0, out=steps)
+        return np.multiply(heights.T, event.sign, order="C")
 
     def _passes(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
         """Whether each resample passes the cohort's thresholds within the event, on the finest
@@ -133,16 +138,16 @@ class PeakFinder:
 
 
 @vector_kernel
-def _add_weighted_steps(
+def _weighted_steps(
     values: NDArray,
     offsets: NDArray,
     stops: NDArray,
     stop_offsets: NDArray,
     backgrounds: NDArray,
     weights: NDArray,
-    steps: NDArray,
-) -> None:
+) -> NDArray:
     """Markers x resamples: the change of the weighted aggregate from the marker before."""
+    steps = np.zeros((stops[-1], weights.shape[1]))
     for sample in range(len(stop_offsets)):
         marker, before = 0, backgrounds[sample]
         for run in range(offsets[sample + 1] - offsets[sample]):
@@ -151,3 +156,4 @@ def _add_weighted_steps(
             for resample in range(len(into)):
                 into[resample] += drawn[resample] * change
             marker, before = stops[stop_offsets[sample] + run], value
+    return steps

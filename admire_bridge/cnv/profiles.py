@@ -78,7 +78,7 @@ class Profiles(NamedTuple):
         """Some samples, in memory."""
         if not self.is_matrix:
             return self.rebuilt([self.runs(s) for s in np.arange(self.n_samples)[samples]])
-        rows = np.require(self.rows[samples], requirements="CO")
+        rows = np.require(self.rows[samples], requirements=["C", "OWNDATA"])
         scratch.release(self.values)
         return Profiles.from_rows(rows)
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge import scratch
-from admire_bridge.cnv.intervals import Intervals, intervals, size
+from admire_bridge.cnv.intervals import Intervals, intervals, size, span
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.jit import kernel, vector_kernel
 
@@ -20,7 +20,7 @@ def restricted(profiles: Profiles, kept: Intervals, samples: slice = slice(None)
     if profiles.is_matrix:
         rows = profiles.rows[samples]
         copy = np.empty((len(rows), size(kept)), np.float32)
-        for few in scratch.few_at_a_time(rows):
+        for few in scratch.few_at_a_time(rows, len(rows), span(kept)):
             pieces = [rows[few, start:stop] for start, stop in kept.tolist()]
             np.concatenate(pieces, axis=1, out=copy[few])
         return Profiles.from_rows(copy)
@@ -36,8 +36,8 @@ def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64
     """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
     if not profiles.is_matrix:
         return _run_totals(*profiles, within)
-    rows = profiles.rows
-    return np.hstack([_row_totals(rows[few], within) for few in scratch.few_at_a_time(rows)])
+    parts = scratch.few_at_a_time(profiles.values, profiles.n_samples, span(within))
+    return np.hstack([_row_totals(profiles.rows[few], within) for few in parts])
 
 
 def sample_means(
@@ -47,7 +47,7 @@ def sample_means(
     chosen = np.arange(profiles.n_samples) if samples is None else samples.astype(np.int64)
     means = np.empty((len(first), len(chosen)))
     regions = intervals(np.column_stack((first, stop)))
-    for few in scratch.few_at_a_time(profiles.values, len(chosen)):
+    for few in scratch.few_at_a_time(profiles.values, len(chosen), span(regions)):
         _fill_means(*profiles, chosen, few.start, few.stop, regions, means)
     return means
 

@@ -22,12 +22,12 @@ class Scale:
 
     width: float
     # Grid point g is marker centres[g], at positions[g], and stands for edges[g]:edges[g + 1].
-    centres: NDArray[np.int64]
+    centres: NDArray[np.int32]
     positions: NDArray[np.int64]
-    edges: NDArray[np.int64]
+    edges: NDArray[np.int32]
     # Its kernel holds the markers firsts[g]:lasts[g], all on its own chromosome.
-    firsts: NDArray[np.int64]
-    lasts: NDArray[np.int64]
+    firsts: NDArray[np.int32]
+    lasts: NDArray[np.int32]
     # (sum of k)^2 / sum of k^2: how many markers the kernel averages, in effect.
     effective_markers: NDArray[np.float64]
     # The kernel-weighted mean, F_w / m_w, of each aggregated profile: profiles x grid points.
@@ -35,7 +35,8 @@ class Scale:
 
     def points(self, start: int, stop: int) -> slice:
         """The grid points among markers start:stop."""
-        return slice(self.centres.searchsorted(start), self.centres.searchsorted(stop))
+        # In the centres' own type, or NumPy would convert them all.
+        return slice(*self.centres.searchsorted(np.array([start, stop], np.int32)).tolist())
 
 
 def smooth_at(
@@ -44,7 +45,7 @@ def smooth_at(
     """Smooth other profiles, rows over the markers from `start` on, at some of a scale's points."""
     positions = markers.positions[start : start + profiles.shape[1]]
     centres, firsts, lasts = (
-        np.clip(own[points] - start, 0, len(positions))
+        np.clip(own[points] - start, 0, len(positions)).astype(np.int32)
         for own in (scale.centres, scale.firsts, scale.lasts)
     )
     return _weighted_means(positions, profiles, centres, firsts, lasts, scale.width, GAUSSIAN)[1]
@@ -68,6 +69,10 @@ def kernel_widths(markers: Markers, smallest: float, largest: float) -> list[flo
 
 def smooth(markers: Markers, aggregates: NDArray[np.float64], width: float) -> Scale:
     """Smooth each row of `aggregates`, within chromosomes."""
+    if not width:  # the markers themselves, which need no copy
+        edges, ones = np.arange(len(markers) + 1, dtype=np.int32), np.ones(len(markers))
+        each = edges[:-1]
+        return Scale(width, each, markers.positions, edges, each, edges[1:], ones, aggregates)
     edges, centres, firsts, lasts = _lay_grid(markers.positions, markers.bounds, width)
     effective, smoothed = _weighted_means(
         markers.positions, aggregates, centres, firsts, lasts, width, GAUSSIAN
@@ -80,9 +85,9 @@ def smooth(markers: Markers, aggregates: NDArray[np.float64], width: float) -> S
 def _lay_grid(
     positions: NDArray, bounds: NDArray, width: float
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
-    edges = np.empty(len(positions) + 1, np.int64)
-    centres = np.empty(len(positions), np.int64)
-    firsts, lasts = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
+    edges = np.empty(len(positions) + 1, np.int32)
+    centres = np.empty(len(positions), np.int32)
+    firsts, lasts = np.empty(len(positions), np.int32), np.empty(len(positions), np.int32)
     n = 0
     for chromosome in range(len(bounds) - 1):
         start = first = last = bounds[chromosome]
@@ -101,7 +106,7 @@ def _lay_grid(
             start = stop
             n += 1
     edges[n] = len(positions)
-    return edges[: n + 1], centres[:n], firsts[:n], lasts[:n]
+    return edges[: n + 1].copy(), centres[:n].copy(), firsts[:n].copy(), lasts[:n].copy()
 
 
 @kernel

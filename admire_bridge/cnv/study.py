@@ -29,6 +29,7 @@ from admire_bridge.cnv.result import (
     with_blanks_missing,
 )
 from admire_bridge.errors import InputError, first_few
+from admire_bridge.parallel import thread_map
 
 FEWEST_PATIENTS = 3
 
@@ -86,7 +87,8 @@ class Study:
 
     def _annotated(self, cohort: Cohort, found: Analysis) -> dict[str, pd.DataFrame]:
         genes, bands, markers = self.reference.genes, self.reference.bands, cohort.markers
-        ranked = rank_genes(found.events, found.peaks, genes, cohort, found.cap)
+        with thread_map(self.options.threads) as mapper:
+            ranked = rank_genes(found.events, found.peaks, genes, cohort, found.cap, mapper)
         events = with_bands_and_genes(found.events, ranked, bands, markers)
         # Before the list of genes, which can be long.
         flagged = flags(events, found.peaks, self.reference, self.normals)

@@ -3,6 +3,9 @@
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+# Shorter rows are quickest to sort all at once.
+_LONG_ROW = 4096
+
 
 def how_many(mask: NDArray) -> int:
     return int(np.count_nonzero(mask))
@@ -57,8 +60,14 @@ def weighted_medians(group: NDArray, values: NDArray, weights: NDArray, n_groups
 
 
 def medians_in_place(rows: NDArray, dtype: DTypeLike | None = None) -> NDArray:
-    """The median of each row's values that are not NaN. It sorts the rows, which is quickest."""
-    rows.sort(axis=1)
-    present = np.count_nonzero(rows == rows, axis=1)
+    """The median of each row's values that are not NaN. It reorders the rows."""
+    if rows.shape[1] < _LONG_ROW:
+        rows.sort(axis=1)
+        present = np.count_nonzero(rows == rows, axis=1)
+    else:
+        present = np.array([how_many(row == row) for row in rows])
+        for row, n in zip(rows, present.tolist(), strict=True):
+            row.partition(n // 2)
+            row[(n - 1) // 2] = row[: max((n + 1) // 2, 1)].max()
     each = np.arange(len(rows))
     return np.add(rows[each, (present - 1) // 2], rows[each, present // 2], dtype=dtype) / 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -56,20 +56,23 @@ def gistic_files(result: CnvResult) -> dict[str, Writer]:
 
 
 def _write_lesions(lesions: Sequence[Lesion], samples: Sequence[str], path: Path) -> None:
-    def row(lesion: Lesion, suffix: str, key: str, values: np.ndarray, decimals: int) -> list[str]:
+    def label(lesion: Lesion, suffix: str, key: str) -> str:
         limits = [own.with_probes() for own in (lesion.wide, lesion.narrow, lesion.region)]
         q = f"{lesion.q_value:.5g}"
-        cells = [
-            "" if np.isnan(value) else f"{value + 0:.{decimals}f}" for value in values.tolist()
-        ]
         key += _RELATIVE * lesion.is_relative
-        return [lesion.name + suffix, as_cell(lesion.band), *limits, q, q, "", key, *cells]
+        return "\t".join([lesion.name + suffix, as_cell(lesion.band), *limits, q, q, "", key])
 
-    calls = (row(own, "", own.side.key, own.calls, 0) for own in lesions)
-    changes = (
-        row(own, " - CN values", "Actual Copy Change Given", own.copy_changes, 5) for own in lesions
-    )
-    _write_rows(chain([[*LESION_COLUMNS, *map(as_cell, samples)]], calls, changes), path, "\t\n")
+    labels = [label(own, "", own.side.key) for own in lesions]
+    labels += [label(own, " - CN values", "Actual Copy Change Given") for own in lesions]
+    values = [*(own.calls for own in lesions), *(own.copy_changes for own in lesions)]
+
+    def rows(block: slice) -> np.ndarray:
+        # GISTIC's lines end with an empty cell.
+        return np.pad(values[block], ((0, 0), (0, 1)), constant_values=np.nan)
+
+    with path.open("wb") as stream:
+        stream.write(_line([*LESION_COLUMNS, *map(as_cell, samples), ""]))
+        write_rows(stream, pa.array(labels, pa.string()), rows, len(samples) + 1, 5, map)
 
 
 def _write_genes(lesions: Sequence[Lesion], path: Path) -> None:

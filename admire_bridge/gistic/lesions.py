@@ -1,7 +1,7 @@
 """Our focal events in GISTIC's terms: one peak for each target, with its limits and genes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.intervals import intervals
 from admire_bridge.cnv.restriction import observed_totals
+from admire_bridge.cnv.result import GENES, CnvResult
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
-
-if TYPE_CHECKING:
-    from admire_bridge.cnv.result import CnvResult
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Lesion:
         return np.where(np.isnan(size), np.nan, 1.0 * (size > NOISE) + (size > self.side.deep))
 
 
-def lesions_of(result: "CnvResult") -> list[Lesion]:
+def lesions_of(result: CnvResult) -> list[Lesion]:
     """Gains, then losses. Nested events with the very same peak are one peak to GISTIC."""
     events = result.to_frame().set_index("event", drop=False)
     peaks = result.tables["peaks.tsv"]
@@ -84,7 +82,7 @@ def lesions_of(result: "CnvResult") -> list[Lesion]:
     return lesions
 
 
-def _lesion(result: "CnvResult", number: int, peak: dict, events: list[dict]) -> Lesion:
+def _lesion(result: CnvResult, number: int, peak: dict, events: list[dict]) -> Lesion:
     cohort, side, chrom = result.cohort, SIDES[peak["direction"]], peak["chrom"]
     wide = narrow = _limits(cohort, chrom, peak["start"], peak["end"])
     summit = peak.get("summit", (wide.start + wide.end) // 2)
@@ -134,13 +132,13 @@ def _unbroken_around(cohort: Cohort, summit: int, wide: Limits) -> Limits:
     return Limits(wide.chrom, max(first, wide.start), min(last, wide.end), start + 1, stop)
 
 
-def _genes(result: "CnvResult", peak: dict) -> list[str]:
+def _genes(result: CnvResult, peak: dict) -> list[str]:
     """The genes in the peak by their rank, or else the nearest as [NAME]."""
     ranked = result.tables["event_genes.tsv"]
     own = (ranked["event"] == peak["event"]) & (ranked["in_peak"] | ("summit" not in peak))
     if own.any():
         return ranked.loc[own, "gene"].tolist()
-    genes = result.genes
+    genes = result.tables[GENES]
     genes = genes[genes["chrom"] == peak["chrom"]]
     distance = np.maximum(genes["start"] - peak["end"], peak["start"] - genes["end"])
     return [f"[{name}]" for name in genes["gene"].iloc[np.argsort(distance, kind="stable")[:1]]]

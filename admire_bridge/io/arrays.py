@@ -17,6 +17,8 @@ _ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
 # Tiles are turned a strip at a time, which suits the cache.
 _STRIP_VALUES = 2**16
 _BLOCKS_IN_A_TILE = 4
+# Each column of a tile is written to a place of its own, and the system keeps only so many open.
+_WIDEST_BAND = 256
 
 
 def array_in(data: Any, audit: Audit, role: str) -> Any:
@@ -40,12 +42,12 @@ def array_in(data: Any, audit: Audit, role: str) -> Any:
 
 
 def copy_transposed(array: Any, columns: list[int], out: NDArray, mapper: Mapper) -> None:
-    """Write each of an array's `columns` to a row of `out`, reading it in the order it is stored."""
+    """Write each of an array's `columns` to a row of `out`, reading it as it is stored."""
     wanted = np.array(columns)
     height, width = _tile_shape(array)
 
     def copy(corner: tuple[int, int]) -> None:
-        top, left = corner
+        left, top = corner
         places = np.flatnonzero((left <= wanted) & (wanted < left + width))
         if not len(places):
             return
@@ -61,7 +63,7 @@ def copy_transposed(array: Any, columns: list[int], out: NDArray, mapper: Mapper
         scratch.release(array)
         scratch.release(out)
 
-    list(mapper(copy, product(range(0, array.shape[0], height), range(0, array.shape[1], width))))
+    list(mapper(copy, product(range(0, array.shape[1], width), range(0, array.shape[0], height))))
 
 
 def _is_array(item: Any) -> bool:
@@ -100,7 +102,7 @@ def _tile_shape(array: Any) -> tuple[int, int]:
     chunk = getattr(array, "chunksize", None) or getattr(array, "chunks", None)
     if chunk is None:
         is_by_columns = isinstance(array, np.ndarray) and array.strides[0] < array.strides[1]
-        chunk = (n_rows, 1) if is_by_columns else (1, n_columns)
+        chunk = (n_rows, 1) if is_by_columns else (1, min(n_columns, _WIDEST_BAND))
     n_chunks = max(1, _BLOCKS_IN_A_TILE * scratch.BLOCK_VALUES // (chunk[0] * chunk[1]))
     down = min(n_chunks, -(-n_rows // chunk[0]))
     return chunk[0] * down, chunk[1] * (n_chunks // down)

@@ -4,10 +4,10 @@ import json
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from admire_bridge import __version__
 from admire_bridge.audit import checksum
 from admire_bridge.errors import AdmireWarning, InputError, broken_rule, first_few
 from admire_bridge.io.parquet import read_parquet, write_parquet
+from admire_bridge.parallel import thread_map
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
@@ -85,14 +86,23 @@ def write_result(
     record: Mapping[str, Any],
     tables: Mapping[str, pd.DataFrame],
     other_files: Mapping[str, Writer],
-    parts: Iterable[str] = (),
+    parts: Collection[str] = (),
 ) -> None:
     """Fill a folder from `replacing`. `parts` are the records of results that lie within it."""
     writers: dict[str, Writer] = {name: partial(write_table, t) for name, t in tables.items()}
     writers |= other_files
-    for name, write in writers.items():
+
+    def written(name: str) -> Path:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write(folder / name)
+        writers[name](folder / name)
+        return folder / name
+
+    with thread_map(record.get("options", {}).get("threads")) as mapper:
+        # Tables are written, and files summed, on the side. matplotlib must stay on this thread.
+        of_tables = mapper(lambda name: checksum(written(name)), tables)
+        others = chain(map(written, other_files), map(folder.joinpath, parts))
+        of_others = list(mapper(checksum, others))
+        digests = [*of_tables, *of_others]
     whole_record: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "software": "admire-bridge",
@@ -100,7 +110,7 @@ def write_result(
         "analysis": analysis,
         **record,
         "columns": {name: _column_types(table) for name, table in tables.items()},
-        "files": {name: checksum(folder / name) for name in [*writers, *parts]},
+        "files": dict(zip([*tables, *other_files, *parts], digests, strict=True)),
     }
     text = json.dumps(whole_record, indent=2, ensure_ascii=False, allow_nan=False)
     (folder / RECORD).write_text(text + "\n", encoding="utf-8")

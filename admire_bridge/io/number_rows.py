@@ -24,6 +24,8 @@ def write_rows(
     stream: BinaryIO, labels: pa.Array, rows: Rows, width: int, decimals: int, mapper: Mapper
 ) -> None:
     """Each line is a label as it is, and `width` numbers without trailing zeros; NaN is empty."""
+    if not len(labels):
+        return
     _, offsets, text = labels.cast(pa.large_binary()).buffers()
     offsets = np.frombuffer(offsets, np.int64)[labels.offset :]
     text = np.frombuffer(text, np.uint8)

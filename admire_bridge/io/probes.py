@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -34,9 +34,17 @@ ValueReader = Callable[[list[int], NDArray[np.int64]], NDArray[np.float32]]
 _VALUES_JUDGED = 20_000
 
 
-def probes_of_array(
+class ProbeMatrix(NamedTuple):
+    """A matrix whose rows and columns are known, and whose values are still to be read."""
+
+    names: list[str]
+    markers: MarkerList
+    read: ValueReader
+
+
+def matrix_of_array(
     array: Any, markers: MarkerList | None, options: ReadOptions, audit: Audit
-) -> tuple[Probes, Annotations]:
+) -> ProbeMatrix:
     if array.ndim != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
         raise InputError(
             f"An array must hold numbers, probes x samples; this is {array.dtype} {array.shape}."
@@ -53,7 +61,7 @@ def probes_of_array(
                 return values
             return scratch.taken(values, np.arange(len(samples)), rows, mapper)
 
-    return _probes(_column_names(array.shape[1], options, audit), markers, read, options, audit)
+    return ProbeMatrix(_column_names(array.shape[1], options, audit), markers, read)
 
 
 def _column_names(n_columns: int, options: ReadOptions, audit: Audit) -> list[str]:
@@ -68,9 +76,9 @@ def _column_names(n_columns: int, options: ReadOptions, audit: Audit) -> list[st
     return names
 
 
-def probes_of_tables(
+def matrix_of_tables(
     sources: Sequence[Source], markers: MarkerList | None, options: ReadOptions, audit: Audit
-) -> tuple[Probes, Annotations]:
+) -> ProbeMatrix:
     """One matrix, or several with the same rows."""
     names: list[str] = []
     columns: list[tuple[Table, int]] = []
@@ -96,7 +104,7 @@ def probes_of_tables(
             scratch.release(values)
         return values
 
-    return _probes(names, lists[0], read, options, audit)
+    return ProbeMatrix(names, lists[0], read)
 
 
 def _are_same(one: MarkerList, other: MarkerList) -> bool:
@@ -149,9 +157,10 @@ def _rows_of(
     return replace(markers, codes=markers.codes[found], positions=positions, names=names), {naming}
 
 
-def _probes(
-    names: list[str], markers: MarkerList, read: ValueReader, options: ReadOptions, audit: Audit
+def read_probes(
+    matrix: ProbeMatrix, options: ReadOptions, audit: Audit
 ) -> tuple[Probes, Annotations]:
+    names, markers, read = matrix
     chosen, annotations = select_samples(names, options, audit)
     samples = tuple(names[sample] for sample in chosen)
     placed = markers.positions > 0

@@ -20,11 +20,10 @@ from admire_bridge.io.caller_tables import Part, Reading, read_part
 from admire_bridge.io.cohort_scale import on_log2_scale
 from admire_bridge.io.limits import refuse_past_limit
 from admire_bridge.io.measurements import MarkerList, Probes, Segments
-from admire_bridge.io.probes import probes_of_array, probes_of_tables
+from admire_bridge.io.probes import matrix_of_array, matrix_of_tables, read_probes
 from admire_bridge.io.recognition import is_matrix
 from admire_bridge.io.selection import (
     Annotations,
-    names_before_values,
     report_empty,
     select_samples,
 )
@@ -39,11 +38,9 @@ Reader = Callable[[ReadOptions, Audit], tuple[Segments | Probes, Annotations]]
 class Parsed:
     """Input whose text has been parsed, and from which any samples can be read, many times."""
 
+    names: Sequence[str]
     read: Reader
     markers: MarkerList | None
-
-    def names(self, options: ReadOptions) -> Sequence[str]:
-        return names_before_values(self.read, options)
 
 
 @takes(ReadOptions)
@@ -90,15 +87,20 @@ def parse_input(
 ) -> Parsed:
     """The part of reading that does not depend on which samples are chosen."""
     if (array := array_in(data, audit, ROLE)) is not None:
-        return Parsed(partial(probes_of_array, array, markers), markers)
+        matrix = matrix_of_array(array, markers, options, audit)
+        return Parsed(matrix.names, partial(read_probes, matrix), markers)
+    if vars(options).get("sample_names") is not None:
+        raise InputError("--sample-names is for an array. A table names its samples itself.")
     sources = read_sources(data, options, audit)
     first = next(sources)
     if is_matrix(first.table, options, markers is not None):
-        return Parsed(partial(probes_of_tables, [first, *sources], markers), markers)
+        matrix = matrix_of_tables([first, *sources], markers, options, audit)
+        return Parsed(matrix.names, partial(read_probes, matrix), markers)
     parts = [read_part(first, options, audit)]
     del first  # its cells, as text, are larger than all that follows
     parts += [read_part(source, options, audit) for source in sources]
-    return Parsed(partial(_cohort_of, _pooled(parts, audit)), markers)
+    pool = _pooled(parts, audit)
+    return Parsed(list(pool.gaps), partial(_cohort_of, pool), markers)
 
 
 @dataclass(frozen=True)

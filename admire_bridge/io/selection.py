@@ -1,8 +1,8 @@
 """Which samples are analysed, and what the sample sheet says of them."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,21 +64,12 @@ class Chosen:
     annotations: Annotations
 
 
-class _NamesKnown(Exception):
-    """As `keep`: ends a reader at the point where it chooses samples, before any value is read."""
-
-    names: Sequence[str]
-
-
 def select_samples(
     samples: Sequence[str], options: ReadOptions, audit: Audit
 ) -> tuple[list[int], Annotations]:
     """The numbers of the samples to analyse, in the natural order of their names."""
     refuse_past_limit(len(samples), "samples")
     keep = options.keep
-    if isinstance(keep, _NamesKnown):
-        keep.names = samples
-        raise keep
     if keep is None:
         normals = sorted(filter(barcodes.is_tcga_normal, samples))
         chosen = set(samples) - set(normals) or set(samples)
@@ -94,17 +85,6 @@ def select_samples(
     if isinstance(keep, Chosen):
         return numbers, keep.annotations
     return numbers, _annotations(sorted(chosen), options, audit)
-
-
-def names_before_values(
-    read: Callable[[ReadOptions, Audit], object], options: ReadOptions
-) -> Sequence[str]:
-    """The samples among which a reader would choose."""
-    try:
-        read(replace(options, keep=_NamesKnown()), Audit())
-    except _NamesKnown as known:
-        return known.names
-    raise AssertionError("Every reader calls select_samples.")
 
 
 def report_empty(samples: Sequence[str], audit: Audit) -> None:

@@ -18,6 +18,7 @@ from admire_bridge.errors import InputError
 from admire_bridge.genome.annotation_receptors import receptor_loci
 from admire_bridge.genome.names import bare_name
 from admire_bridge.io.tables import is_path
+from admire_bridge.scratch import blocks
 
 FEWEST_NORMALS = 3
 # A region explains an event if it holds the summit, or this share of the event.
@@ -111,4 +112,7 @@ def _read_normals(options: CnvOptions) -> tuple[Cohort, Audit]:
 
 
 def _are_same(one: Cohort, other: Cohort) -> bool:
-    return np.array_equal(one.profiles.values, other.profiles.values, equal_nan=True)
+    ours, theirs = one.profiles.values, other.profiles.values
+    return len(ours) == len(theirs) and all(
+        np.array_equal(ours[block], theirs[block], equal_nan=True) for block in blocks(len(ours))
+    )

@@ -9,6 +9,7 @@ from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.regions import cohort_profile, loci_of, markers_of_genes
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.genome.names import bare_name
+from admire_bridge.parallel import Mapper
 
 # A spreadsheet's cell holds 32,767 characters.
 _LONGEST_LIST = 32_000
@@ -17,13 +18,18 @@ _RANK_DECIMALS = 6
 
 
 def rank_genes(
-    events: pd.DataFrame, peaks: pd.DataFrame, genes: pd.DataFrame, cohort: Cohort, cap: float
+    events: pd.DataFrame,
+    peaks: pd.DataFrame,
+    genes: pd.DataFrame,
+    cohort: Cohort,
+    cap: float,
+    mapper: Mapper,
 ) -> pd.DataFrame:
     """The genes that overlap each event or its peak, the likeliest target first."""
     markers = cohort.markers
     rows, in_peak = [np.zeros(0, np.int64)], [np.zeros(0, bool)]
     if len(genes) and len(events):
-        profile = cohort_profile(cohort.profiles, cap) / len(cohort.samples)
+        profile = cohort_profile(cohort.profiles, cap, mapper) / len(cohort.samples)
         first, stop = markers_of_genes(genes, markers)
         total = np.append(0, np.cumsum(profile))
         # A gain acts through the whole gene, whereas losing any part of it can disable it.

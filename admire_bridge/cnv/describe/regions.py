@@ -10,6 +10,7 @@ from admire_bridge.cnv.describe.reference import chromosome_numbers
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.genome.chromosomes import loci
+from admire_bridge.parallel import Mapper
 
 # Of the log2 ratios in the tables of genes and arms.
 DECIMALS = 3
@@ -37,13 +38,15 @@ def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, ND
     return np.maximum(first - has_none, low), np.minimum(stop + has_none, high)
 
 
-def cohort_profile(profiles: Profiles, cap: float) -> NDArray[np.float64]:
+def cohort_profile(profiles: Profiles, cap: float, mapper: Mapper = map) -> NDArray[np.float64]:
     """The sum over the samples at each marker, where a missing value counts as no change."""
 
     def capped(values: NDArray) -> list[NDArray]:
-        return [np.where(np.isnan(values), 0, values.clip(-cap, cap))]
+        values = values.clip(-cap, cap)
+        values[np.isnan(values)] = 0
+        return [values]
 
-    return aggregates_of(capped, profiles)[0]
+    return aggregates_of(capped, profiles, mapper)[0]
 
 
 def patient_means(values: NDArray, cohort: Cohort) -> NDArray[np.float64]:

@@ -37,7 +37,7 @@ class Candidates:
         audit = Audit()
         markers = None if options.markers is None else read_markers(options.markers, audit)
         parsed = parse_input(data, options, markers, audit)
-        names = parsed.names(options)
+        names = parsed.names
         chosen, annotations = select_samples(names, options, audit)
         return cls(parsed, [names[number] for number in chosen], annotations, audit)
 

@@ -47,8 +47,8 @@ class GaussianModel:
         self.tiled = None
         if profiles.is_matrix and len(markers) >= 4 * FEWEST_MARKERS:
             self.tiled = TiledMoments(profiles, _LAG_EDGES, mapper)
-        # The FDR loop asks about the same few large backgrounds again and again.
-        self._large: dict[bytes, GaussianNull | None] = {}
+        # The FDR loop asks about the same backgrounds again and again.
+        self._nulls: dict[bytes, GaussianNull | None] = {}
 
     def _geometry(self, scale: Scale) -> NDArray[np.float32]:
         longest = int(np.max(np.append(scale.lasts[1:], scale.lasts[-1]) - scale.firsts))
@@ -59,11 +59,9 @@ class GaussianModel:
         )
 
     def fit(self, background: Intervals, mapper: Mapper = map) -> "GaussianNull | None":
-        if size(background) < FEWEST_MARKERS:
-            return self._fit(background, mapper)
-        if (key := background.tobytes()) not in self._large:
-            self._large[key] = self._fit(background, mapper)
-        return self._large[key]
+        if (key := background.tobytes()) not in self._nulls:
+            self._nulls[key] = self._fit(background, mapper)
+        return self._nulls[key]
 
     def _fit(self, background: Intervals, mapper: Mapper) -> "GaussianNull | None":
         # Past half a turn, a cyclic lag comes back towards zero and tells nothing new.
@@ -77,12 +75,14 @@ class GaussianModel:
         if covariance[0] < 1e-12:
             return None
         covariance = np.pad(covariance, (0, most_bins - n_bins))
-        return GaussianNull(self, background, mean, covariance)
+        return GaussianNull(self.markers, self.geometry, background, mean, covariance)
 
 
 @dataclass
 class GaussianNull:
-    model: GaussianModel
+    markers: Markers
+    # By kernel width: the `_kernel_products`.
+    geometry: dict[float, NDArray[np.float32]]
     background: Intervals
     mean: float
     # sigma^2 r, averaged over each bin of lags (Equation 3).
@@ -91,7 +91,7 @@ class GaussianNull:
 
     def z_scores(self, scale: Scale, points: slice, smoothed: NDArray) -> NDArray[np.float64]:
         """H_w of Equation 9; 0 where no variance is left."""
-        products = self.model.geometry[scale.width][0, points]
+        products = self.geometry[scale.width][0, points]
         return _standardised(smoothed - self.mean, products, self.covariance)
 
     def log_events_above(self, scale: Scale, thresholds: NDArray) -> NDArray[np.float64]:
@@ -100,11 +100,11 @@ class GaussianNull:
         That is exact for the grid on which events are called, and stays so across marker gaps.
         """
         if scale.width not in self._tables:
-            pieces = np.searchsorted(scale.centres, self.background)
-            products = self.model.geometry[scale.width]
+            pieces = scale.centres.searchsorted(self.background.astype(np.int32))
+            products = self.geometry[scale.width]
             steps = _steps_by_angle(products, self.covariance, pieces, len(_ANGLES))
-            starts = np.searchsorted(self.model.markers.bounds, self.background[:, 0], "right")
-            scaled = len(set(starts)) * _SCALED_TAIL + (_SCALED_CROSSING * steps).sum(axis=1)
+            starts = np.searchsorted(self.markers.bounds, self.background[:, 0], "right")
+            scaled = len(set(starts)) * _SCALED_TAIL + np.einsum("ta,a", _SCALED_CROSSING, steps)
             self._tables[scale.width] = np.log(scaled)
         return np.interp(thresholds, _THRESHOLDS, self._tables[scale.width]) - thresholds**2 / 2
 
@@ -172,9 +172,9 @@ def _kernel_products(
     """By lag bin, the sum of k_i k_j: [0] of each kernel, [1] of its difference from the next."""
     products = np.zeros((2, len(centres), len(edges) - 1), np.float32)
     here, there, running = np.empty(edges[-1]), np.empty(edges[-1]), np.empty(2 * edges[-1] + 1)
+    weigh(positions[firsts[0] : lasts[0]], centres[0], width, gaussian, there)
     for g in range(len(centres)):
-        n = lasts[g] - firsts[g]
-        weigh(positions[firsts[g] : lasts[g]], centres[g], width, gaussian, here)
+        n, here, there = lasts[g] - firsts[g], there, here
         _sum_by_lag(here[:n], edges, running, products[0, g])
         if g + 1 < len(centres):
             weigh(positions[firsts[g + 1] : lasts[g + 1]], centres[g + 1], width, gaussian, there)

@@ -1,7 +1,7 @@
 """Equation 3: the mean and the autocovariance of a sum of samples that are shifted at random.
 
 Both are sums over the samples. The autocovariance is averaged over bins of lags, between `edges`.
-With X the running sum of a sample x, its products at all lags below L sum to x[i] (X[i + L] - X[i]).
+With X the running sum of a sample x, the products at lags below L sum to x[i] (X[i + L] - X[i]).
 """
 
 from functools import partial

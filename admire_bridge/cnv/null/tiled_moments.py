@@ -4,7 +4,7 @@ Products at short lags add up over tiles of markers, so only the tiles beside a 
 read again. Long lags come from the means of small groups of markers.
 """
 
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ class TiledMoments:
             return products
 
         # Summed over the samples, and not centred.
-        self.tile_products = sum(mapper(summarise, scratch.blocks(*profiles.rows.shape)))
+        self.tile_products = reduce(np.add, mapper(summarise, scratch.blocks(*profiles.rows.shape)))
         self.coarse = Profiles.from_rows(coarse)
 
     def moments(
@@ -80,10 +80,13 @@ class TiledMoments:
     ) -> tuple[NDArray, NDArray]:
         """The samples' sums over the background, and their products outside the whole tiles."""
         totals = self.tile_sums[samples].compress(is_whole, axis=1).sum(axis=1)
-        rows = self.profiles.rows[samples].take(markers, axis=1)
-        scratch.release(self.profiles.values)
         scratch.release(self.tile_sums)
-        return totals, _add_stretches(rows, ends, self.short_edges, totals)
+        rows, up_to = self.profiles.rows[samples], np.zeros(len(self.short_edges))
+        for few in scratch.few_at_a_time(rows, len(rows), np.ptp(markers)):
+            _add_stretches(
+                rows[few].take(markers, axis=1), ends, self.short_edges, totals[few], up_to
+            )
+        return totals, up_to
 
 
 @kernel
@@ -100,14 +103,14 @@ def _summarise(
 
 
 @kernel
-def _add_stretches(rows: NDArray, ends: NDArray, edges: NDArray, totals: NDArray) -> NDArray:
-    up_to = np.zeros(len(edges))
+def _add_stretches(
+    rows: NDArray, ends: NDArray, edges: NDArray, totals: NDArray, up_to: NDArray
+) -> None:
     for sample in range(len(rows)):
         for stretch in range(len(ends) - 1):
             values = rows[sample, ends[stretch] : ends[stretch + 1]]
             totals[sample] += _total(values[:-SHORT])
             add_lagged_markers(values, len(values) - SHORT, 0.0, edges, up_to)
-    return up_to
 
 
 @vector_kernel

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from admire_bridge import scratch
 from admire_bridge.cnv.intervals import stretches
@@ -105,7 +105,7 @@ class Dense:
     def measured(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         markers = np.zeros(len(self.loci), bool)
 
-        def measured_in(rows: slice) -> NDArray[np.bool_]:
+        def measured_in(rows: slice) -> ArrayLike:
             present = ~np.isnan(self.values[rows])
             np.logical_or(markers, present.any(axis=0), out=markers)
             return present.any(axis=1)
