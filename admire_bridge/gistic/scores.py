@@ -53,11 +53,12 @@ def score_rows(
 def _alterations(log2: NDArray) -> Iterator[NDArray]:
     """Whether each value is measured; and for each side, whether it is altered and by how much."""
     changes = copy_change(np.clip(log2, -_CAP, _CAP))
-    yield ~np.isnan(changes)
+    yield ~(missing := np.isnan(changes))
+    changes[missing] = 0
     for side in SIDES.values():
-        sizes = np.fmax(side.sign * changes, 0)
+        sizes = side.sign * changes
         yield (is_altered := sizes > NOISE)
-        yield sizes * is_altered
+        yield np.multiply(sizes, is_altered, out=sizes)
 
 
 def _numbers(markers: Markers, bounds: NDArray, figures: list[NDArray], block: slice) -> NDArray:
