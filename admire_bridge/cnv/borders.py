@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.intervals import Intervals, intervals
 from admire_bridge.cnv.scale_space import REACH
+from admire_bridge.genome.arrays import medians_in_place
 from admire_bridge.jit import kernel
 
 # A peak extends to where the E-value is this many times its own, and at least to where it is 1.
@@ -68,25 +69,36 @@ def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -
     The events that one reaches on the way are its fragments. It stops at a valley that is much
     likelier to be background than event.
     """
-    variance = (np.median(np.abs(heights - np.median(heights))) / 0.6745) ** 2
+    variance = (_median(np.abs(heights - _median(heights))) / 0.6745) ** 2
     grown: list[tuple[int, int]] = []
     for start, stop in sorted(extents.tolist(), key=lambda row: log_e[row[0] : row[1]].min()):
         if any(first < stop and start < last for first, last in grown):
             continue
         left = max((last for _, last in grown if last <= start), default=0)
         right = min((first for first, _ in grown if first >= stop), default=len(heights))
-        height = max(heights[start:stop].mean(), 0)
+        height = max(heights[start:stop].mean(), 0.0)
         before, after = heights[left:start][::-1], heights[stop:right]
         reaches = [_best_reach(side, height, variance) for side in (before, after)]
         grown.append((start - reaches[0], stop + reaches[1]))
     return intervals(sorted(grown))
 
 
+def _median(values: NDArray) -> float:
+    return medians_in_place(values[None].copy())[0]
+
+
+@kernel
 def _best_reach(heights: NDArray, height: float, variance: float) -> int:
-    # The log likelihood ratio of "event up to here" against "background", times the variance.
-    support = height * np.append(0, np.cumsum(heights - height / 2))
-    fallen = np.maximum.accumulate(support) - support
-    return int(support[: _reach_within(fallen, VALLEY * variance)].argmax())
+    reach, most, excess = 0, 0.0, 0.0
+    for i in range(len(heights)):
+        excess += heights[i] - height / 2
+        # The log likelihood ratio of "event up to here" against "background", times the variance.
+        support = height * excess
+        if most - support > VALLEY * variance:
+            break
+        if support > most:
+            reach, most = i + 1, support
+    return reach
 
 
 @kernel

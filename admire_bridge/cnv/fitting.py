@@ -64,6 +64,8 @@ class Fitter:
     ) -> Iterator[Evidence]:
         for start, stop in pieces.tolist():
             scales = self.scales(self.broad_length(start) if search.broad_only else 0.0)
+            bases = self.markers.positions[stop - 1] - self.markers.positions[start]
+            scales = [(scale, demand) for scale, demand in scales if demand <= bases]
             for sign in search.signs:
                 yield gather_evidence(null, scales, search.row, start, stop, sign, log_share)
 
