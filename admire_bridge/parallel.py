@@ -1,15 +1,16 @@
 """The one place where work is spread: over threads, or over the workers of a cluster."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
+from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from admire_bridge.errors import InputError
 from admire_bridge.options import AnalysisOptions
@@ -101,5 +102,14 @@ def _blas_limit_from_any_thread() -> Iterator[None]:
             keeper.submit(limit.restore_original_limits).result()
 
 
-_limit_blas = partial(threadpool_limits, 1, "blas")
+def _limit_blas() -> Any:
+    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(1)
+def _libraries(_modules_imported: int) -> ThreadpoolController:
+    """The search takes as long as a small task, and only an import can bring another library."""
+    return ThreadpoolController()
+
+
 _blas_limit_of_process = ProcessSetting(_blas_limit_from_any_thread)

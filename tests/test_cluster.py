@@ -20,6 +20,7 @@ import pandas as pd
 import pytest
 import threadpoolctl
 from distributed import Client, LocalCluster
+from numba.extending import is_jitted
 
 import admire_bridge as ab
 from admire_bridge import parallel, scratch
@@ -82,6 +83,19 @@ def tasks_done(client):
     return client.run(lambda dask_worker: dask_worker.state.executed_count)
 
 
+def compiled(client):
+    """The kernels with their argument types, on the workers and here."""
+
+    def signatures():
+        modules = [m for name, m in sys.modules.copy().items() if name.startswith("admire_bridge")]
+        kernels = filter(
+            is_jitted, [value for module in modules for value in vars(module).values()]
+        )
+        return {(k.py_func.__name__, str(types)) for k in kernels for types in k.signatures}
+
+    return set().union(*client.run(lambda: list(signatures())).values()), signatures()
+
+
 def assert_same(result, expected):
     assert result.record == expected.record
     assert result.tables.keys() == expected.tables.keys()
@@ -126,6 +140,8 @@ def test_results_equal_a_local_run(client, name):
     assert_same(analyse(scheduler=client.scheduler.address), analyse())
     done = [count - before[worker] for worker, count in tasks_done(client).items()]
     assert sum(done) > 15 and sorted(done)[-2] > 0
+    there, here = compiled(client)
+    assert there and there <= here
 
 
 @pytest.mark.parametrize("name", ["twilight", "dosage", "segments"])
@@ -246,6 +262,11 @@ def test_arrays_keep_their_type_for_numba(mapper, small_memory, writeable):
     assert all(result == list(map(traits, arrays)) for result in results)
 
 
+def test_arrays_arrive_aligned(mapper):
+    # Where an array lies in Dask's message varies with the sizes that its header states.
+    assert all(mapper(lambda array: array.flags.aligned, [np.ones(4**n) for n in range(2, 11)]))
+
+
 def test_workers_that_do_not_share_the_temporary_folder(mapper, small_memory, tmp_path):
     array = scratch.empty((10_000,), float)
     list(mapper(len, [array]))
@@ -346,6 +367,12 @@ def test_workers_without_this_version(tmp_path, package, complaint):
                     ab.sep([0.1, 0.9], scheduler=cluster.scheduler_address)
             finally:
                 worker.kill()
+
+
+def test_workers_with_other_code_under_the_same_version(client, monkeypatch):
+    monkeypatch.setattr(connection, "SOURCE_DIGEST", "of another commit")
+    with pytest.raises(ab.InputError, match="other code under that version"):
+        ab.sep([0.1, 0.9], scheduler=client)
 
 
 def test_a_cluster_without_workers(monkeypatch):

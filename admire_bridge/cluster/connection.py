@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, Security, rpc
-from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from admire_bridge import __version__
+from admire_bridge.cluster.worker import SOURCE_DIGEST
 from admire_bridge.errors import InputError
 from admire_bridge.progress import note
 
@@ -64,8 +64,8 @@ def _address(scheduler: Any) -> str:
     if re.search(r"://|:\d+$", str(scheduler)):
         return str(scheduler)
     try:  # Dask itself would wait for ever for a missing file
-        return json.loads(Path(scheduler).read_bytes())["address"] + ""
-    except (OSError, ValueError, LookupError, TypeError) as error:
+        return json.loads(Path(scheduler).read_bytes())["address"].strip()
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         why = error.strerror if isinstance(error, OSError) else "it holds no address"
         raise InputError(
             f"'{scheduler}' is not a scheduler file: {why}. {_WHAT_TO_GIVE}"
@@ -78,22 +78,23 @@ def entry_point() -> Callable[..., bytes | str]:
     A local function travels by value, so that it also runs where this package is missing. Each task
     checks, since workers come and go.
     """
-    wanted = __version__
 
     def run(*arguments: Any) -> bytes | str:
         try:
-            if (version := import_module("admire_bridge").__version__) != wanted:
+            if (version := import_module("admire_bridge").__version__) != __version__:
                 return f"version {version}"
             worker = import_module("admire_bridge.cluster.worker")
         except ImportError as error:
             return f"none that can be imported ({error})"
+        if worker.SOURCE_DIGEST != SOURCE_DIGEST:
+            return "other code under that version, from another commit"
         return worker.run(*arguments)
 
     return run
 
 
 @contextmanager
-def failures_explained() -> Iterator[None]:
+def failures_explained(client: Client) -> Iterator[None]:
     try:
         yield
     except KilledWorker as error:
@@ -101,7 +102,9 @@ def failures_explained() -> Iterator[None]:
             f"One task ended {error.allowed_failures + 1} workers in a row. Most often they run "
             "out of memory: give each more, or fewer threads. Their logs tell the cause."
         ) from error
-    except (CancelledError, ClosedClientError, CommClosedError) as error:
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
         raise InputError(
             "The cluster dropped the work: its scheduler was stopped, restarted or cut off. Run "
             "again when it is back."

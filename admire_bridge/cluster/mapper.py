@@ -43,7 +43,7 @@ _Submitted = tuple[Download, list[Any]]  # with the objects that the result may 
 
 @contextmanager
 def cluster_map(scheduler: Any) -> Iterator[Mapper]:
-    with connected(scheduler) as client, failures_explained(), ExitStack() as ending:
+    with connected(scheduler) as client, failures_explained(client), ExitStack() as ending:
         mapper = _ClusterMapper(client, ending)
         # Unfit workers show before the input is read, and an adaptive cluster starts to grow.
         list(mapper(abs, [0]))

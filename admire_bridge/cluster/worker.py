@@ -1,5 +1,6 @@
 """What a worker does with a task."""
 
+import hashlib
 import pickle
 import threading
 import warnings
@@ -16,13 +17,24 @@ from admire_bridge.parallel import ProcessSetting, one_blas_thread
 
 Bundles = dict[str, list[np.ndarray]]
 
+# Installations from different commits can bear the same version.
+SOURCE_DIGEST = hashlib.sha256(
+    repr(sorted(f.read_text("utf-8") for f in Path(__file__).parents[1].rglob("*.py"))).encode()
+).hexdigest()
+
 
 class InBundle(NamedTuple):
     key: str
     number: int
 
     def array(self, bundles: Bundles) -> np.ndarray:
-        return bundles[self.key][self.number]
+        bundle = bundles[self.key]
+        # Dask leaves an array wherever it lay in a message. NumPy would copy it at each use.
+        if not (received := bundle[self.number]).flags.aligned:
+            aligned = received.copy("K")
+            aligned.flags.writeable = received.flags.writeable
+            bundle[self.number] = aligned
+        return bundle[self.number]
 
 
 class InFile(NamedTuple):

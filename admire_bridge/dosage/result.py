@@ -11,6 +11,7 @@ import pandas as pd
 
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, first_few
+from admire_bridge.expression.result import plot_file
 from admire_bridge.io.folder import Writer, save_folder
 from admire_bridge.results import DrawnResult
 
@@ -119,7 +120,9 @@ class DosageResult(DrawnResult):
         for gene in [plot_genes] if isinstance(plot_genes, str) else plot_genes:
             self.gene(gene)  # an unknown one is refused before anything is written
             stem = re.sub(r"[^\w.-]", "_", gene)
-            files[f"plots/gene_{stem}.{plot_format}"] = partial(self.save_plot, "dosage", gene=gene)
+            files[plot_file(f"gene_{stem}", plot_format)] = partial(
+                self.save_plot, "dosage", gene=gene
+            )
         if report:
             from admire_bridge.report.page import report_files
 
