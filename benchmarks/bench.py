@@ -23,7 +23,6 @@ RAW_COLUMNS = [
     "warm_s",
     "warm_cpu_s",
     "peak_mb",
-    "unmapped_mb",
 ]
 
 
@@ -60,8 +59,8 @@ class Bench:
             runs.append(run if self._compiled() == before else self.once(command, variables))
             self.record(names, runs[-1])
         warmest = min(runs, key=lambda run: run.warm or 0)
-        peaks = max(run.peak for run in runs), max(run.unmapped_peak for run in runs)
-        return Measurement(min(run.cold for run in runs), warmest.warm, warmest.warm_cpu, *peaks)
+        peak = max(run.peak for run in runs)
+        return Measurement(min(run.cold for run in runs), warmest.warm, warmest.warm_cpu, peak)
 
     def once(self, command: list[str], variables: Mapping[str, str]) -> Measurement:
         shutil.rmtree(self.output, ignore_errors=True)
@@ -73,7 +72,7 @@ class Bench:
         return seconds
 
     def record(self, names: Sequence[str], run: Measurement) -> None:
-        figures = run.cold, run.warm, run.warm_cpu, run.peak, run.unmapped_peak
+        figures = run.cold, run.warm, run.warm_cpu, run.peak
         self._write([*names, *("" if value is None else round(value, 3) for value in figures)])
         print(f"{'; '.join(filter(None, names))}: {run.cold:.1f} s", file=sys.stderr)
 

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,6 @@ ROOT = Path(__file__).parents[1]
 # A script prints the first when its cold work is done, and waits for its input to be closed.
 # It prints the second, with seconds on the clock and of CPU, after its warm call.
 COLD_DONE, WARM_DONE = "@cold", "@warm"
-SAMPLING_SECONDS = 0.02
 
 
 class Failure(Exception):
@@ -32,42 +30,25 @@ class Measurement:
     warm: float | None = None
     warm_cpu: float | None = None
     peak: float = 0
-    unmapped_peak: float = 0
     stderr: str = ""
 
 
 def measure(command: Sequence[str], variables: Mapping[str, str]) -> Measurement:
-    found, cold_done = Measurement(), threading.Event()
-
-    def sample_unmapped_memory() -> None:
-        while not cold_done.wait(SAMPLING_SECONDS):
-            found.unmapped_peak = max(found.unmapped_peak, _megabytes(child.pid, "RssAnon"))
-
-    def end_cold() -> None:
-        found.cold = time.perf_counter() - start
-        cold_done.set()
-        sampler.join()
-
+    found = Measurement()
     with tempfile.TemporaryFile("w+") as stderr:
         start, pipe = time.perf_counter(), subprocess.PIPE
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=stderr, env=environment(variables), text=True
         ) as child:
             assert child.stdin and child.stdout
-            sampler = threading.Thread(target=sample_unmapped_memory, daemon=True)
-            sampler.start()
             for line in child.stdout:
                 if line.startswith(COLD_DONE):
-                    end_cold()
-                    found.peak = _megabytes(child.pid, "VmHWM")
+                    found.cold, found.peak = time.perf_counter() - start, _peak_of(child.pid)
                     child.stdin.close()
                 elif line.startswith(WARM_DONE):
                     found.warm, found.warm_cpu = map(float, line.split()[1:])
-            # Left as a zombie for now, so that the sampler still finds it in /proc.
-            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-            if not cold_done.is_set():
-                end_cold()
             _, status, usage = os.wait4(child.pid, 0)
+            found.cold = found.cold or time.perf_counter() - start
             child.returncode = os.waitstatus_to_exitcode(status)
         stderr.seek(0)
         found.stderr = stderr.read()
@@ -101,7 +82,6 @@ def environment(variables: Mapping[str, str]) -> dict[str, str]:
     return inherited | {"PYTHONPATH": str(ROOT), "RETICULATE_PYTHON": sys.executable, **variables}
 
 
-def _megabytes(pid: int, field: str) -> float:
-    """0 once the process has ended."""
-    line = re.search(rf"{field}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    return int(line[1]) * 1024 / 1e6 if line else 0
+def _peak_of(pid: int) -> float:
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(kilobytes) * 1024 / 1e6

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 
 from benchmarks import calls, inputs, markdown
@@ -61,17 +60,13 @@ class Targets:
         yield markdown.table("Growth", header, rows)
 
     def _whole_command(self, recipe: Recipe, method: str) -> tuple[Input, Measurement, str]:
-        """With peaks, gene tables and GISTIC's files. The peak leaves out a mapped matrix."""
+        """With peaks, gene tables and GISTIC's files."""
         data = recipe(self.bench.store)
         options = data.options | {"method": method}
-        if mapped := "probes" in data.sizes:
+        if "probes" in data.sizes:
             options["min_kernel"] = SMALLEST_KERNEL
         call = Call(calls.CNV, data.arguments, options, ("gistic",))
         run = self.bench.run(f"Whole command, {method}", data.label, call, "shell")
-        if mapped:
-            # Either can only be too low: one misses the libraries, one assumes all was mapped.
-            beyond = max(run.unmapped_peak, run.peak - data.arguments[0].stat().st_size / 1e6)
-            run = replace(run, peak=beyond)
         score = in_own_process("planted", "score", self.bench.output, data.folder / "truth.tsv")
         return data, run, score
 
