@@ -68,7 +68,7 @@ class Bench:
 
     def floor(self, work: str, data: str, function: str, *arguments: Any) -> float:
         seconds: float = in_own_process("floors", function, *arguments)
-        self._write([work, data, f"floor: {function}", "", f"{seconds:.4g}", "", "", ""])
+        self._write([work, data, f"floor: {function}", "", f"{seconds:.4g}", "", ""])
         return seconds
 
     def record(self, names: Sequence[str], run: Measurement) -> None:
