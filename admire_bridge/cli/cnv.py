@@ -49,8 +49,8 @@ def _save_cohorts(
 ) -> str:
     from admire_bridge.cnv.api import plan_cohorts
     from admire_bridge.cnv.cohorts_result import ANALYSIS, COHORTS, save_cohorts
-    from admire_bridge.io.folder import replaceable_files
     from admire_bridge.io.folder_names import folder_names
+    from admire_bridge.io.replacing import replaceable_files
 
     replaceable_files(output, ANALYSIS, [COHORTS, "events.tsv"])
     plan = plan_cohorts(inputs, **options)
@@ -63,11 +63,11 @@ def _refuse_before_the_work(
     output: Path, analysis: str, places: list[str], extras: dict[str, Any]
 ) -> None:
     """Check the files that every result has, and those of the earlier one that will come again."""
-    from admire_bridge.io.folder import earlier_names, replaceable_files
+    from admire_bridge.io.replacing import listed_files, replaceable_files
 
     unwanted = ("report.html", "plots/") * (not extras["report"])
     unwanted += ("gistic/",) * (not extras["gistic"])
-    earlier = earlier_names(output)
+    earlier = listed_files(output)
     wanted = []
     for place in places:
         own = [name.removeprefix(place) for name in earlier if name.startswith(place)]

@@ -32,7 +32,7 @@ def dosage(
     gene and a column for each sample.
     """
     from admire_bridge.dosage.result import TABLES
-    from admire_bridge.io.folder import replaceable_files
+    from admire_bridge.io.replacing import replaceable_files
 
     replaceable_files(output, "dosage", TABLES)
     result = admire_bridge.dosage_test(folder, matrix, **options)

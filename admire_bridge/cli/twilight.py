@@ -34,7 +34,7 @@ def twilight(
     MATRIX holds log expression, with a row for each gene and a column for each sample.
     """
     from admire_bridge.expression.result import PLOTS, TABLES, plot_file
-    from admire_bridge.io.folder import replaceable_files
+    from admire_bridge.io.replacing import replaceable_files
 
     if (matrix is None) == (p_values is None):
         raise click.UsageError("Give either a MATRIX or --p-values.")

@@ -13,8 +13,9 @@ from admire_bridge.cnv.result import EVENTS, CnvResult, error_rate
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.names import natural_key
 from admire_bridge.interop.ranges import to_ranges
-from admire_bridge.io.folder import RECORD, replacing, write_result
+from admire_bridge.io.folder import RECORD, write_result
 from admire_bridge.io.folder_names import folder_names, refuse_unwritable
+from admire_bridge.io.replacing import replacing
 from admire_bridge.results import Result
 
 ANALYSIS = "cohorts"

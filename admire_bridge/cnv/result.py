@@ -20,7 +20,9 @@ from admire_bridge.cnv.describe.matrices import BySample, calls_by_gene, values_
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.annotation import no_rows
 from admire_bridge.interop.ranges import to_ranges
-from admire_bridge.io.folder import Writer, save_folder, write_table
+from admire_bridge.io.folder import Writer
+from admire_bridge.io.replacing import save_folder
+from admire_bridge.io.saved_tables import write_table
 from admire_bridge.parallel import Mapper, thread_map
 from admire_bridge.results import DrawnResult
 

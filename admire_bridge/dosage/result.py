@@ -12,7 +12,8 @@ import pandas as pd
 from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.expression.result import plot_file
-from admire_bridge.io.folder import Writer, save_folder
+from admire_bridge.io.folder import Writer
+from admire_bridge.io.replacing import save_folder
 from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from admire_bridge.errors import InputError
-from admire_bridge.io.folder import Writer, save_folder
+from admire_bridge.io.folder import Writer
+from admire_bridge.io.replacing import save_folder
 from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:

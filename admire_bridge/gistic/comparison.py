@@ -21,8 +21,9 @@ from admire_bridge.gistic.options import ComparisonOptions
 from admire_bridge.gistic.reading import GisticResult, read_gistic
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.barcodes import patient_of
-from admire_bridge.io.folder import RECORD, Writer, save_folder
+from admire_bridge.io.folder import RECORD, Writer
 from admire_bridge.io.load import load
+from admire_bridge.io.replacing import save_folder
 from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
 from admire_bridge.results import DrawnResult

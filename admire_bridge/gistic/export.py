@@ -23,8 +23,9 @@ from admire_bridge.gistic.vocabulary import (
     as_cell,
     copy_change,
 )
-from admire_bridge.io.folder import Writer, write_table
+from admire_bridge.io.folder import Writer
 from admire_bridge.io.number_rows import write_rows
+from admire_bridge.io.saved_tables import write_table
 
 FOLDER = "gistic"
 

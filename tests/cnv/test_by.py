@@ -24,8 +24,8 @@ from admire_bridge.cnv.describe import flags
 from admire_bridge.cnv.describe.sheet import Candidates
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.io import tables
-from admire_bridge.io.folder import save_folder
 from admire_bridge.io.folder_names import folder_names
+from admire_bridge.io.replacing import save_folder
 
 TYPES = ["LUAD"] * 14 + ["GBM"] * 12 + ["OV"] * 10
 

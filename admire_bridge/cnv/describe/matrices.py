@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.describe.genes import gene_calls
 from admire_bridge.cnv.describe.regions import DECIMALS, markers_of_genes
 from admire_bridge.cnv.restriction import sample_means
-from admire_bridge.io.folder import write_table
 from admire_bridge.io.number_rows import Rows, write_rows
+from admire_bridge.io.saved_tables import write_tsv
 from admire_bridge.parallel import Mapper
 from admire_bridge.scratch import blocks
 
@@ -39,8 +40,8 @@ class BySample(NamedTuple):
         return pd.DataFrame(values, self.names, list(self.samples), copy=False)
 
     def write(self, path: Path, mapper: Mapper = map) -> None:
-        header = _as_cells([self.names.name, *self.samples], path)
-        labels = pa.array(_as_cells(self.names, path), pa.binary())
+        header = _as_cells([self.names.name, *self.samples])
+        labels = pa.array(_as_cells(self.names), pa.binary())
         with path.open("wb") as stream:
             stream.write(b"\t".join(header) + b"\n")
             write_rows(stream, labels, self.rows, len(self.samples), _MOST_DECIMALS, mapper)
@@ -62,7 +63,8 @@ def calls_by_gene(genes: pd.DataFrame, cohort: Cohort, arm_values: NDArray) -> B
     return values._replace(rows=lambda block: gene_calls(values.rows(block), extremes))
 
 
-def _as_cells(names: Iterable[object], scratch: Path) -> list[bytes]:
+def _as_cells(names: Iterable[object]) -> list[bytes]:
     """The names quoted and kept from being formulas, just as in every other table."""
-    write_table(pd.DataFrame({"name": list(names)}, dtype=object), scratch)
-    return _LINE.findall(scratch.read_bytes())[1:]
+    stream = BytesIO()
+    write_tsv(pd.DataFrame({"name": list(names)}, dtype=object), stream)
+    return _LINE.findall(stream.getvalue())[1:]
