@@ -23,7 +23,7 @@ from admire_bridge.dosage.result import (
     DosageResult,
 )
 from admire_bridge.errors import InputError
-from admire_bridge.io.expression_study import split_own_columns
+from admire_bridge.io.expression_columns import split_own_columns
 from admire_bridge.io.folder import RECORD
 from admire_bridge.io.load import load
 from admire_bridge.io.tables import is_path

@@ -16,9 +16,9 @@ from admire_bridge.dosage.scores import shared_design
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.study import Expression
-from admire_bridge.io.expression_covariates import kind_of, without_kind
+from admire_bridge.io.expression_columns import Column, categories_of
+from admire_bridge.io.expression_covariates import nuisance_of, without_kind
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
-from admire_bridge.io.expression_study import Column, categories_of, regressors_of
 from admire_bridge.io.sample_names import count_respelt, match_samples
 from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
 
@@ -131,10 +131,7 @@ def _columns(
             raise InputError(f"There is no sample sheet with a column {in_sheet[0]!r}. Give one.")
         sheet = _sheet(source, samples, [without_kind(name) for name in in_sheet], audit)
         for name in in_sheet:
-            heading = without_kind(name)
-            title = sheet.table.title(sheet.table.require(heading))
-            values = source.get(title) if isinstance(source, pd.DataFrame) else None
-            columns[name] = Column(title, sheet, heading, names, categories_of(values))
+            columns[name] = Column.in_sheet(sheet, source, without_kind(name), names)
     elif given.sample_sheet is not None:
         raise InputError(
             "Nothing of the sample sheet is used. Name its columns in adjust or block."
@@ -204,10 +201,8 @@ def _design(
     if given.block is not None:
         blocks = pd.factorize(columns[given.block].text[used])[0]
         audit.understood["blocks"] = f"by {columns[given.block].name}"
-    nuisance = [
-        regressors_of(columns[name], kind_of(name), used, audit) for name in given.adjust or []
-    ]
-    design = shared_design(blocks, np.hstack([np.empty((used.sum(), 0)), *nuisance]))
+    covariates = [(name, columns[name]) for name in given.adjust or []]
+    design = shared_design(blocks, nuisance_of(covariates, used, audit))
     if design.degrees_of_freedom < FEWEST_FREEDOM:
         raise InputError(
             f"{used.sum()} patients are too few for {len(design.members)} block(s) and "

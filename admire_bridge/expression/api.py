@@ -31,8 +31,9 @@ from admire_bridge.expression.result import (
 from admire_bridge.expression.scores import LinearScorer
 from admire_bridge.expression.study import Study
 from admire_bridge.expression.survey import survey
+from admire_bridge.io.expression_columns import split_own_columns
 from admire_bridge.io.expression_lists import read_p_values, read_permutations
-from admire_bridge.io.expression_study import read_study, split_own_columns
+from admire_bridge.io.expression_study import read_study
 from admire_bridge.options import RunOptions, takes
 from admire_bridge.parallel import Mapper, workers
 

@@ -1,10 +1,15 @@
-"""Whether a covariate's numbers are amounts, such as ages, or the codes of categories."""
+"""Covariates as regressors. Their numbers can be amounts, such as ages, or codes of categories."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from admire_bridge.errors import InputError
+from admire_bridge.audit import Audit
+from admire_bridge.errors import InputError, first_few
+from admire_bridge.io.expression_columns import Column
 
 NUMBER, CATEGORY = ":number", ":category"
 MOST_COUNTED_CODES = 12
@@ -22,15 +27,39 @@ _FILLERS = frozenset({"id", "no", "nr", "num", "number", "code"})
 
 
 def without_kind(name: str) -> str:
-    return name.removesuffix(kind_of(name))
+    return name.removesuffix(_kind_of(name))
 
 
-def kind_of(name: str) -> str:
+def _kind_of(name: str) -> str:
     """The ending by which the user said how to read a covariate, if any."""
     return next((kind for kind in (NUMBER, CATEGORY) if name.endswith(kind)), "")
 
 
-def are_codes(name: str, numbers: np.ndarray) -> bool:
+def nuisance_of(
+    covariates: Iterable[tuple[str, Column]], used: np.ndarray, audit: Audit
+) -> np.ndarray:
+    """Used samples x regressors, from each covariate's name in `adjust` and its column."""
+    regressors = [_regressors(column, _kind_of(name), used, audit) for name, column in covariates]
+    return np.hstack([np.empty((used.sum(), 0)), *regressors])
+
+
+def _regressors(covariate: Column, kind: str, used: np.ndarray, audit: Audit) -> np.ndarray:
+    """A covariate's numbers, or an indicator for each of its categories."""
+    name = without_kind(covariate.name)
+    topic = f"adjusted for {name}"
+    codes, categories = pd.factorize(covariate.text[used])
+    numbers = (replace(covariate, categories=None) if kind == NUMBER else covariate).numbers
+    if numbers is None:
+        if kind == NUMBER:
+            raise InputError(f"{name} is to be a number, but holds text: {first_few(categories)}.")
+    elif kind == NUMBER or (kind != CATEGORY and not _are_codes(name, numbers[used])):
+        audit.understood[topic] = "as a number"
+        return numbers[used, np.newaxis]
+    audit.understood[topic] = f"as {len(categories)} categories"
+    return (codes[:, np.newaxis] == np.arange(1, len(categories))).astype(float)
+
+
+def _are_codes(name: str, numbers: np.ndarray) -> bool:
     """Go by the name, then by the values. Few whole numbers alone do not tell: ages can be few."""
     levels = np.unique(numbers)
     if (levels % 1 != 0).any():

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,62 +13,10 @@ from admire_bridge.errors import InputError, broken_rule, first_few
 from admire_bridge.expression.design import Design
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.scores import CORRELATIONS
-from admire_bridge.expression.study import Expression, Study
-from admire_bridge.io.expression_covariates import (
-    CATEGORY,
-    NUMBER,
-    are_codes,
-    kind_of,
-    without_kind,
-)
+from admire_bridge.expression.study import Study
+from admire_bridge.io.expression_columns import Column, ColumnFinder
+from admire_bridge.io.expression_covariates import nuisance_of, without_kind
 from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
-from admire_bridge.io.sample_names import match_samples, respelt
-from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
-
-TRANSPOSED = "The samples are the rows of the matrix. Transpose it to genes x samples."
-
-
-@dataclass(frozen=True)
-class Column:
-    """One thing that is known of the samples, in the matrix's order."""
-
-    name: str
-    sheet: SampleSheet
-    heading: str  # in the sheet
-    samples: list[str]
-    categories: list[str] | None  # in their order, if the column was declared categorical
-
-    @property
-    def text(self) -> np.ndarray:
-        return np.array(
-            [cell or "" for cell in self.sheet.text(self.heading, self.samples)], object
-        )
-
-    @property
-    def numbers(self) -> np.ndarray | None:
-        if self.categories is not None or not self.sheet.is_numeric(self.heading):
-            return None
-        numbers = self.sheet.numbers(self.heading, self.samples)
-        if len(infinite := np.array(self.samples)[np.isinf(numbers)]):
-            rule = f"{self.name} must be finite"
-            raise InputError(broken_rule(rule, infinite, "Correct it.", "sample"))
-        return numbers
-
-
-def split_own_columns(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Put names in the place of the blocks and covariates that came as data; return both."""
-    options, own = dict(options), {}
-    if not isinstance(options.get("block"), str | None):
-        own["block"], options["block"] = options["block"], "block"
-    adjust = options.get("adjust")
-    if isinstance(adjust, pd.Series):
-        adjust = {adjust.name or "covariate": adjust}
-    elif isinstance(adjust, np.ndarray | list) and not all(isinstance(a, str) for a in adjust):
-        adjust = {f"covariate_{j + 1}": c.array for j, c in pd.DataFrame(adjust).items()}
-    if isinstance(adjust, pd.DataFrame | Mapping):
-        own |= {str(name): values for name, values in adjust.items()}
-        options["adjust"] = [str(name) for name in adjust]
-    return options, own
 
 
 def read_study(
@@ -86,7 +33,7 @@ def read_study(
         *(name if name in own_columns else without_kind(name) for name in adjust),
     ]
     source = obs if given.sample_sheet is None else given.sample_sheet
-    finder = _Finder(expression, has_names(matrix), source, [labels, *wanted], audit)
+    finder = ColumnFinder(expression, has_names(matrix), source, [labels, *wanted], audit)
     label = finder.column(labels, str(getattr(labels, "name", None) or "labels"), "labels")
     arguments = ["block", *["adjust"] * len(adjust)]
     block, *covariates = (
@@ -116,91 +63,14 @@ def read_study(
         changes = "".join(f" {line}." for line in audit.lines())
         raise InputError(f"A test takes at least 3 samples, and {used.sum()} are left.{changes}")
 
-    regressors = [
-        regressors_of(covariate, kind_of(name), used, audit)
-        for covariate, name in zip(nuisance, adjust, strict=True)
-    ]
     design = Design(
         variable[used],
         pd.factorize(blocks[used])[0],
-        np.hstack([np.empty((used.sum(), 0)), *regressors]),
+        nuisance_of(zip(adjust, nuisance, strict=True), used, audit),
     )
     _refuse_untestable(design, label.name)
     expression = on_log_scale(expression.of_samples(used), given.transform)
     return Study(expression, design, label.name, groups, math.ceil(given.min_present * used.sum()))
-
-
-class _Finder:
-    """Finds a column by its name in the sample sheet, or matches the user's own values."""
-
-    def __init__(
-        self, expression: Expression, named: bool, source: Any, wanted: list[Any], audit: Audit
-    ) -> None:
-        self.samples, self.genes, self.named = expression.samples, expression.genes, named
-        self.source, self.audit, self.sheet = source, audit, None
-        if source is not None:
-            if not named:
-                raise InputError(
-                    "An array has no sample names to look up in a sample sheet. Pass a DataFrame, "
-                    "or the columns themselves."
-                )
-            self.sheet = self._read(source, [name for name in wanted if isinstance(name, str)])
-
-    def column(self, wanted: Any, name: str, argument: str) -> Column:
-        if isinstance(wanted, str):
-            if self.sheet is None:
-                raise InputError(f"There is no sample sheet with a column {wanted!r}. Give one.")
-            name = self.sheet.table.title(self.sheet.table.require(wanted))
-            values = self.source.get(name) if isinstance(self.source, pd.DataFrame) else None
-            return Column(name, self.sheet, wanted, self.samples, categories_of(values))
-        if not pd.api.types.is_list_like(wanted) or getattr(wanted, "ndim", 1) != 1:
-            raise InputError(f"{name} must be a column's name, or one value for each sample.")
-        values = pd.Series(wanted)
-        names = [str(sample) for sample in values.index]
-        numbered = values.index.equals(pd.RangeIndex(len(values))) and set(names) != set(
-            self.samples
-        )
-        by_name = self.named and isinstance(wanted, pd.Series | Mapping) and not numbered
-        if not by_name and len(values) != len(self.samples):
-            hint = " The matrix must be genes x samples." * (len(values) == len(self.genes))
-            raise InputError(
-                f"{name} has {len(values):,} values for {len(self.samples):,} samples.{hint}"
-            )
-        if by_name and not match_samples(names, self.samples):
-            self._refuse_unmatched(wanted, names, argument)
-        names = respelt(names, self.samples, self.audit) if by_name else self.samples
-        frame = pd.DataFrame({"sample": names, "value": values.array})
-        sheet = self._read(frame, [])
-        return Column(name, sheet, "value", self.samples, categories_of(values))
-
-    def _refuse_unmatched(self, values: Any, names: list[str], argument: str) -> None:
-        if 2 * len(set(names) & set(self.genes)) > len(names) and not names[0].isdigit():
-            raise InputError(TRANSPOSED)
-        is_series = isinstance(values, pd.Series)
-        fix = (
-            "Index it by sample name with .set_index(...), or pass .to_numpy() if it is in the "
-            "order of the matrix's columns."
-        )
-        raise InputError(
-            f"{argument} is matched to the matrix by its {'index' if is_series else 'keys'}, and "
-            f"names none of the samples. It has {first_few(names) or 'no names'}; the matrix has "
-            f"{first_few(self.samples)}. {fix if is_series else 'Use the same names in both.'}"
-        )
-
-    def _read(self, source: Any, columns: list[str]) -> SampleSheet:
-        try:
-            return read_sample_sheet(source, self.audit, self.samples, columns)
-        except InputError as error:
-            listed = read_sample_sheet(source, Audit(), (), columns).samples
-            if 2 * len(set(listed) & set(self.genes)) > len(listed):
-                raise InputError(TRANSPOSED) from error
-            raise
-
-
-def categories_of(values: Any) -> list[str] | None:
-    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
-        return [str(category) for category in values.cat.categories]
-    return None
 
 
 def _variable(
@@ -324,22 +194,6 @@ def _whole_pairs(
     single = used & ~whole
     audit.count("unpaired", single.sum(), "samples left out for lack of a partner", samples[single])
     return whole
-
-
-def regressors_of(covariate: Column, kind: str, used: np.ndarray, audit: Audit) -> np.ndarray:
-    """A covariate's numbers, or an indicator for each of its categories."""
-    name = without_kind(covariate.name)
-    topic = f"adjusted for {name}"
-    codes, categories = pd.factorize(covariate.text[used])
-    numbers = (replace(covariate, categories=None) if kind == NUMBER else covariate).numbers
-    if numbers is None:
-        if kind == NUMBER:
-            raise InputError(f"{name} is to be a number, but holds text: {first_few(categories)}.")
-    elif kind == NUMBER or (kind != CATEGORY and not are_codes(name, numbers[used])):
-        audit.understood[topic] = "as a number"
-        return numbers[used, np.newaxis]
-    audit.understood[topic] = f"as {len(categories)} categories"
-    return (codes[:, np.newaxis] == np.arange(1, len(categories))).astype(float)
 
 
 def _refuse_untestable(design: Design, name: str) -> None:
