@@ -12,7 +12,7 @@ _MODULE_OF = {
     "AdmireWarning": "errors",
     "InputError": "errors",
     "load": "io.load",
-    "CnvCohorts": "cnv.cohorts_result",
+    "CnvCohorts": "cnv.by.result",
     "CnvResult": "cnv.result",
     "admire": "cnv.api",
     "check": "cnv.checking",

@@ -48,7 +48,7 @@ def _save_cohorts(
     inputs: list[Path], output: Path, options: dict[str, Any], extras: dict[str, Any]
 ) -> str:
     from admire_bridge.cnv.api import plan_cohorts
-    from admire_bridge.cnv.cohorts_result import ANALYSIS, COHORTS, save_cohorts
+    from admire_bridge.cnv.by.result import ANALYSIS, COHORTS, save_cohorts
     from admire_bridge.io.folder_names import folder_names
     from admire_bridge.io.replacing import replaceable_files
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.analysis import analyse
-from admire_bridge.cnv.cohorts import Plan
-from admire_bridge.cnv.cohorts_result import CnvCohorts
+from admire_bridge.cnv.by.plan import Plan
+from admire_bridge.cnv.by.result import CnvCohorts
 from admire_bridge.cnv.describe.flags import NormalsReader
 from admire_bridge.cnv.describe.groups import comparable_groups
 from admire_bridge.cnv.describe.reference import reference_for

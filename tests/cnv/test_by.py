@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 import admire_bridge as ab
 from admire_bridge import scratch
 from admire_bridge.cli import main
-from admire_bridge.cnv import cohorts, study
+from admire_bridge.cnv import study
+from admire_bridge.cnv.by import plan
 from admire_bridge.cnv.describe import flags
 from admire_bridge.cnv.describe.sheet import Candidates
 from admire_bridge.cnv.options import CnvOptions
@@ -69,13 +70,13 @@ def shell(toy, sheet, tmp_path, monkeypatch):
 @pytest.fixture
 def analysed(monkeypatch):
     """The number of samples and the options of each analysis of a cohort."""
-    calls, analyse = [], cohorts.analyse
+    calls, analyse = [], plan.analyse
 
     def noted(cohort, options):
         calls.append((len(cohort.samples), options))
         return analyse(cohort, options)
 
-    monkeypatch.setattr(cohorts, "analyse", noted)
+    monkeypatch.setattr(plan, "analyse", noted)
     monkeypatch.setattr(flags, "analyse", noted)
     return calls
 
@@ -182,9 +183,9 @@ def test_on_a_cluster_a_cohort_is_a_task_that_needs_no_file(run, toy, sheet, tmp
         for name, frame in files.items():
             frame.to_csv(f"{name}.csv", index=False)
         options = {name: f"{name}.csv" for name in files} | {"resamples": 10}
-        monkeypatch.setattr(cohorts, "analyse", None)
+        monkeypatch.setattr(plan, "analyse", None)
         spread = run(scheduler=client, **options)
-    monkeypatch.setattr(cohorts, "analyse", flags.analyse)
+    monkeypatch.setattr(plan, "analyse", flags.analyse)
     for name, result in run(**options).items():
         assert_same(spread[name], result)
 
@@ -256,7 +257,7 @@ def test_faults_are_named_before_the_work(run, analysed, options, message):
 
 
 def test_too_many_cohorts_are_refused(run, monkeypatch):
-    monkeypatch.setattr(cohorts, "MOST_COHORTS", 2)
+    monkeypatch.setattr(plan, "MOST_COHORTS", 2)
     with pytest.raises(ab.InputError, match="up to 2 cohorts, and type has 3"):
         run()
 
@@ -305,14 +306,14 @@ def test_a_rerun_leaves_no_stale_cohort(shell, tmp_path):
 
 def test_a_failed_run_leaves_the_earlier_one(shell, tmp_path, monkeypatch):
     shell()
-    before, analyse = contents(tmp_path / "out"), cohorts.analyse
+    before, analyse = contents(tmp_path / "out"), plan.analyse
 
     def failing(cohort, options):
         if len(cohort.samples) == 10:
             raise MemoryError
         return analyse(cohort, options)
 
-    monkeypatch.setattr(cohorts, "analyse", failing)
+    monkeypatch.setattr(plan, "analyse", failing)
     shell("--fdr", "0.1", code=1)
     assert contents(tmp_path / "out") == before
 

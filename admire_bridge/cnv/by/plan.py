@@ -13,8 +13,8 @@ import pandas as pd
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.analysis import Analysis, analyse
+from admire_bridge.cnv.by.queue import CohortQueue, size_of
 from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.cohort_queue import CohortQueue, size_of
 from admire_bridge.cnv.describe.flags import NormalsReader
 from admire_bridge.cnv.describe.groups import MOST_GROUPS, comparable_groups
 from admire_bridge.cnv.describe.reference import reference_for

@@ -1,0 +1,1 @@
+"""Many cohorts in one run: the option `by`."""
