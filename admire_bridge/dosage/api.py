@@ -1,13 +1,13 @@
 """The public entry to the dosage test: read, join, test and tabulate."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from admire_bridge.audit import Audit
+from admire_bridge.cnv.opening import open_result
 from admire_bridge.cnv.result import CnvResult
 from admire_bridge.dosage.analysis import analyse
 from admire_bridge.dosage.joining import LeftOut, join
@@ -22,11 +22,7 @@ from admire_bridge.dosage.result import (
     SAMPLES,
     DosageResult,
 )
-from admire_bridge.errors import InputError
 from admire_bridge.io.expression_columns import split_own_columns
-from admire_bridge.io.folder import RECORD
-from admire_bridge.io.load import load
-from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
 from admire_bridge.parallel import workers
 
@@ -42,7 +38,7 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
     """
     options, own_columns = split_own_columns(options)
     given, audit = DosageOptions.given(options), Audit()
-    cnv, left_out = _copy_number_result(result, audit), LeftOut(audit)
+    cnv, left_out = open_result(result, audit, "copy-number result"), LeftOut(audit)
     with workers(given) as mapper:
         joined = join(cnv, matrix, own_columns, given, left_out)
         tested = analyse(joined.copies, joined.expression, joined.design, given, mapper)
@@ -63,18 +59,6 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
         POINTS: pd.DataFrame({"copy_number": copies, "expression": expression}, copy=False),
     }
     return DosageResult(record, tables)
-
-
-def _copy_number_result(source: Any, audit: Audit) -> CnvResult:
-    result = load(source) if is_path(source) else source
-    if not isinstance(result, CnvResult):
-        raise InputError(
-            "The first argument must be a copy-number result or its folder, from `admire cnv` or "
-            f"`ab.admire`, not a {type(result).__name__}."
-        )
-    if is_path(source):
-        audit.read("copy-number result", Path(source, RECORD))
-    return result
 
 
 def _count_untested(genes: pd.DataFrame, patients: int, left_out: LeftOut) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from admire_bridge.audit import Audit
+from admire_bridge.cnv.opening import open_result
 from admire_bridge.cnv.result import CnvResult
 from admire_bridge.errors import InputError
 from admire_bridge.genome.builds import HUMAN, numbered_sex_chromosomes
@@ -21,10 +22,8 @@ from admire_bridge.gistic.options import ComparisonOptions
 from admire_bridge.gistic.reading import GisticResult, read_gistic
 from admire_bridge.interop.ranges import to_ranges
 from admire_bridge.io.barcodes import patient_of
-from admire_bridge.io.folder import RECORD, Writer
-from admire_bridge.io.load import load
+from admire_bridge.io.folder import Writer
 from admire_bridge.io.replacing import save_folder
-from admire_bridge.io.tables import is_path
 from admire_bridge.options import takes
 from admire_bridge.results import DrawnResult
 
@@ -124,8 +123,9 @@ def compare_gistic(result: Any, gistic: Any, **options: Any) -> GisticComparison
 
     `result` is a CnvResult or its folder, and `gistic` a GisticResult or GISTIC's output folder.
     """
-    settings = ComparisonOptions.given(options)
-    result, gistic, audit = _opened(result, gistic, settings.genome)
+    settings, audit = ComparisonOptions.given(options), Audit()
+    result = open_result(result, audit, "result")
+    gistic = _open_gistic(gistic, settings.genome, audit)
     markers = result.cohort.markers
     ends = markers.positions[markers.bounds[1:] - 1].tolist()
     reach = dict(zip(map(bare_name, markers.chromosomes), ends, strict=True))
@@ -156,23 +156,14 @@ def compare_gistic(result: Any, gistic: Any, **options: Any) -> GisticComparison
     return GisticComparison(record, tables, result.flavour)
 
 
-def _opened(result: Any, gistic: Any, genome: str | None) -> tuple[CnvResult, GisticResult, Audit]:
-    audit = Audit()
-    if is_path(result):
-        folder = Path(result).expanduser()
-        result = load(folder)
-        audit.read("result", folder / RECORD)
-    if not isinstance(result, CnvResult):
-        raise InputError(
-            f"The comparison takes a copy-number result first, not a {type(result).__name__}."
-        )
+def _open_gistic(gistic: Any, genome: str | None, audit: Audit) -> GisticResult:
     if not isinstance(gistic, GisticResult):
         gistic = read_gistic(gistic, genome=genome)
     elif genome is not None:
         raise InputError("GISTIC's output has been read already: give its genome when reading it.")
     audit.inputs += gistic.record["inputs"]
     audit.changes |= gistic.record["changes"]
-    return result, gistic, audit
+    return gistic
 
 
 def _check_genomes(

@@ -391,3 +391,18 @@ def test_a_comparison_is_set_aside_with_its_result(shell, tmp_path, by, place):
     assert not comparison.exists()
     kept = json.loads((tmp_path / place / "comparison-outdated-1/run.json").read_text())
     assert kept["analysis"] == "comparison"
+
+
+@pytest.mark.parametrize("command", [["compare"], ["dosage", "-o", "dosage"]])
+def test_a_further_step_asks_for_one_cohort_without_loading_any(shell, tmp_path, command):
+    shell()
+    (tmp_path / "out/GBM/events.tsv").unlink()
+    done = CliRunner().invoke(main, [*command, "out", "all.seg"])
+    assert done.exit_code == 2
+    assert "Give the folder of one: out/GBM, out/LUAD, out/OV" in done.output
+
+
+@pytest.mark.parametrize("step", [ab.compare_gistic, ab.dosage_test])
+def test_a_further_step_asks_for_one_of_the_results(run, step):
+    with pytest.raises(ab.InputError, match=r"results\['GBM'\]"):
+        step(run(), "unread")

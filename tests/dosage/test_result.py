@@ -142,3 +142,10 @@ def test_without_events_the_table_keeps_its_columns(data, events, result, tmp_pa
     assert list(loaded.to_frame()) == list(result.to_frame())
     assert loaded.summary().startswith("0 dosage-responsive genes")
     assert loaded.plots == []
+
+
+def test_the_folder_may_start_with_a_tilde(data, events, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    events.save("~/cnv")
+    found = ab.dosage_test("~/cnv", data.matrix, permutations=10)
+    assert [entry["file"] for entry in found.record["inputs"]] == ["run.json"]

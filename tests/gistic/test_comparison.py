@@ -108,7 +108,7 @@ def test_the_shell_leaves_the_result_whole(result, gistic_folder, tmp_path):
     with pytest.raises(ab.InputError, match="would replace"):
         fresh.save(ours)
     pd.testing.assert_frame_equal(ab.load(ours).to_frame(), result.to_frame())
-    with pytest.raises(ab.InputError, match="copy-number result first"):
+    with pytest.raises(ab.InputError, match="not a GisticComparison"):
         ab.compare_gistic(ours / "comparison", theirs)
 
 
