@@ -13,6 +13,7 @@ from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.cnv.prepare.pipeline import prepare
 from admire_bridge.genome.arrays import how_many, medians_in_place
 from admire_bridge.options import takes
+from admire_bridge.parallel import thread_map
 
 ALTERED = 0.1
 # GISTIC2 leaves out a sample with more segments than this. We keep it, and point it out.
@@ -45,8 +46,9 @@ class CohortCheck:
 @takes(InputOptions)
 def check(data: Any, **options: Any) -> CohortCheck:
     """Read a cohort as `admire` would, and show what was understood: `.summary()`, `.samples`."""
-    audit = Audit()
-    prepared = prepare(data, InputOptions.given(options), audit, join_by_default=True)
+    settings, audit = InputOptions.given(options), Audit()
+    with thread_map(None) as mapper:
+        prepared = prepare(data, settings, audit, join_by_default=True, mapper=mapper)
     cohort = prepared.cohort
     samples = pd.DataFrame(
         {

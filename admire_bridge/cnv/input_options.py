@@ -7,6 +7,8 @@ from typing import Any
 from admire_bridge.io.callers import CALLER_NAMED, MATRIX, SCALES
 from admire_bridge.options import Options, option
 
+DEFAULT_JOIN = 3
+
 
 def _column(holds: str) -> Any:
     return option(None, f"Name or number of the column with {holds}.", str)
@@ -60,6 +62,11 @@ class ReadOptions(Options):
     count_column: str | None = _column("a segment's number of markers")
     value_column: str | None = _column("a segment's value")
 
+    @property
+    def sheet_columns(self) -> list[str | None]:
+        """What the options that name a column of the sample sheet say."""
+        return []
+
 
 @dataclass(frozen=True, kw_only=True)
 class InputOptions(ReadOptions):
@@ -85,9 +92,17 @@ class InputOptions(ReadOptions):
     )
     join: int | None = option(
         None,
-        "Join segments of up to this many markers to a neighbour; by default 3, and 0 with the "
-        "paper's method.",
+        f"Join segments of up to this many markers to a neighbour; by default {DEFAULT_JOIN}, and "
+        "0 with the paper's method.",
         int,
         within=(0, 1_000_000),
     )
     merge_replicates: bool = option(True, "Count near-identical profiles as one patient.")
+
+    @property
+    def sheet_columns(self) -> list[str | None]:
+        return [self.patient, self.sex]
+
+    def markers_joined(self, by_default: bool) -> int:
+        """The most markers that a segment can have and still be joined to a neighbour."""
+        return DEFAULT_JOIN * by_default if self.join is None else self.join

@@ -71,6 +71,14 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
         if self.max_kernel is not None and self.max_kernel < self.min_kernel:
             raise InputError("max_kernel must be at least min_kernel.")
 
+    @property
+    def sheet_columns(self) -> list[str | None]:
+        return [*super().sheet_columns, self.group, self.by]
+
+    @property
+    def joins_by_default(self) -> bool:
+        return self.method == "calibrated"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SimulationOptions(RunOptions):

@@ -16,7 +16,6 @@ from admire_bridge.cnv.describe.groups import compare_groups
 from admire_bridge.cnv.describe.reference import Reference
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
-from admire_bridge.cnv.prepare.pipeline import DEFAULT_JOIN
 from admire_bridge.cnv.result import (
     AMPLITUDES,
     BANDS,
@@ -39,7 +38,9 @@ class TooFewPatients(InputError):
 
 
 def read_cohort(data: Any, options: CnvOptions, audit: Audit) -> Cohort:
-    cohort = build_cohort(data, options, audit, join_by_default=options.method == "calibrated")
+    cohort = build_cohort(
+        data, options, audit, join_by_default=options.joins_by_default, threads=options.threads
+    )
     if len(cohort.patient_names) < FEWEST_PATIENTS:
         raise TooFewPatients(
             f"Recurrence needs at least {FEWEST_PATIENTS} patients, and the {len(cohort.samples)} "
@@ -50,7 +51,7 @@ def read_cohort(data: Any, options: CnvOptions, audit: Audit) -> Cohort:
 
 
 def record_of(cohort: Cohort, options: CnvOptions, audit: Audit) -> dict[str, Any]:
-    join = DEFAULT_JOIN * (options.method == "calibrated") if options.join is None else options.join
+    join = options.markers_joined(options.joins_by_default)
     return {
         "options": options.record() | {"join": join},
         "seed": options.seed,

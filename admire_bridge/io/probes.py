@@ -26,10 +26,10 @@ from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS
 from admire_bridge.io.selection import Annotations, select_samples
 from admire_bridge.io.sources import Source
 from admire_bridge.io.tables import Table, read_names
-from admire_bridge.parallel import thread_map
+from admire_bridge.parallel import Mapper
 
 # Gives some rows of some samples, as a new samples x rows array.
-ValueReader = Callable[[list[int], NDArray[np.int64]], NDArray[np.float32]]
+ValueReader = Callable[[list[int], NDArray[np.int64], Mapper], NDArray[np.float32]]
 
 _VALUES_JUDGED = 20_000
 
@@ -43,7 +43,7 @@ class ProbeMatrix(NamedTuple):
 
 
 def matrix_of_array(
-    array: Any, markers: MarkerList | None, options: ReadOptions, audit: Audit
+    array: Any, markers: MarkerList | None, sample_names: Any, audit: Audit
 ) -> ProbeMatrix:
     if array.ndim != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
         raise InputError(
@@ -53,19 +53,18 @@ def matrix_of_array(
         raise InputError("An array needs markers: the chromosome and position of each row.")
     _refuse_other_length(array.shape[0], markers)
 
-    def read(samples: list[int], rows: NDArray[np.int64]) -> NDArray[np.float32]:
+    def read(samples: list[int], rows: NDArray[np.int64], mapper: Mapper) -> NDArray[np.float32]:
         values = scratch.empty((len(samples), array.shape[0]), np.float32)
-        with thread_map(vars(options).get("threads")) as mapper:
-            copy_transposed(array, samples, values, mapper)
-            if np.array_equal(rows, np.arange(array.shape[0])):
-                return values
-            return scratch.taken(values, np.arange(len(samples)), rows, mapper)
+        copy_transposed(array, samples, values, mapper)
+        if np.array_equal(rows, np.arange(array.shape[0])):
+            return values
+        return scratch.taken(values, np.arange(len(samples)), rows, mapper)
 
-    return ProbeMatrix(_column_names(array.shape[1], options, audit), markers, read)
+    return ProbeMatrix(_column_names(array.shape[1], sample_names, audit), markers, read)
 
 
-def _column_names(n_columns: int, options: ReadOptions, audit: Audit) -> list[str]:
-    if (source := vars(options).get("sample_names")) is None:
+def _column_names(n_columns: int, source: Any, audit: Audit) -> list[str]:
+    if source is None:
         return [f"sample_{number + 1}" for number in range(n_columns)]
     names = read_names(source, audit, "sample names", SAMPLE_COLUMNS)
     if len(names) != n_columns:
@@ -96,7 +95,7 @@ def matrix_of_tables(
         names += samples
     refuse_repeated(names, "The matrices")
 
-    def read(samples: list[int], rows: NDArray[np.int64]) -> NDArray[np.float32]:
+    def read(samples: list[int], rows: NDArray[np.int64], _: Mapper) -> NDArray[np.float32]:
         values = scratch.empty((len(samples), len(rows)), np.float32)
         for into, (table, column) in zip(values, (columns[s] for s in samples), strict=True):
             with np.errstate(over="ignore"):
@@ -158,7 +157,7 @@ def _rows_of(
 
 
 def read_probes(
-    matrix: ProbeMatrix, options: ReadOptions, audit: Audit
+    matrix: ProbeMatrix, options: ReadOptions, audit: Audit, mapper: Mapper
 ) -> tuple[Probes, Annotations]:
     names, markers, read = matrix
     chosen, annotations = select_samples(names, options, audit)
@@ -175,7 +174,7 @@ def read_probes(
     )
     loci = markers.loci(chromosomes)
     rows = np.argsort(loci, kind="stable")[how_many(loci < 0) :]
-    probes = Probes(samples, chromosomes, loci[rows], read(chosen, rows), markers)
+    probes = Probes(samples, chromosomes, loci[rows], read(chosen, rows, mapper), markers)
     _to_log2(probes, annotations.ploidies(samples, options.ploidy), options.value_scale, audit)
     return probes, annotations
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
-from admire_bridge.cnv.input_options import ReadOptions
+from admire_bridge.cnv.input_options import InputOptions, ReadOptions
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.chromosomes import identify_chromosomes, loci
 from admire_bridge.io import scales
@@ -22,16 +22,14 @@ from admire_bridge.io.limits import refuse_past_limit
 from admire_bridge.io.measurements import MarkerList, Probes, Segments
 from admire_bridge.io.probes import matrix_of_array, matrix_of_tables, read_probes
 from admire_bridge.io.recognition import is_matrix
-from admire_bridge.io.selection import (
-    Annotations,
-    report_empty,
-    select_samples,
-)
+from admire_bridge.io.regions import read_markers
+from admire_bridge.io.selection import Annotations, report_empty, select_samples
 from admire_bridge.io.sources import ROLE, read_sources
 from admire_bridge.io.tidying import in_order, refuse_unexplained_gaps, tidy
 from admire_bridge.options import takes
+from admire_bridge.parallel import Mapper
 
-Reader = Callable[[ReadOptions, Audit], tuple[Segments | Probes, Annotations]]
+Reader = Callable[[ReadOptions, Audit, Mapper], tuple[Segments | Probes, Annotations]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class Parsed:
     """Input whose text has been parsed, and from which any samples can be read, many times."""
 
     names: Sequence[str]
+    # Gives tidy log2 ratios of the chosen samples, and what the sample sheet says of them.
     read: Reader
     markers: MarkerList | None
 
@@ -52,7 +51,8 @@ def read_segments(data: Any, **options: Any) -> pd.DataFrame:
     gap in that sample means). `.attrs["audit"]` says what was understood, dropped and repaired.
     """
     audit = Audit()
-    segments, _ = read_input(data, ReadOptions.given(options), None, audit)
+    settings = InputOptions(**vars(ReadOptions.given(options)))
+    segments, _ = parse_input(data, settings, audit).read(settings, audit, map)
     if isinstance(segments, Probes):
         raise InputError(
             "The input is a matrix of probes, not segments. Pass it to admire as it is."
@@ -74,22 +74,13 @@ def read_segments(data: Any, **options: Any) -> pd.DataFrame:
     return frame
 
 
-def read_input(
-    data: Any, options: ReadOptions, markers: MarkerList | None, audit: Audit
-) -> tuple[Segments | Probes, Annotations]:
-    """Tidy log2 ratios of the chosen samples, and what the sample sheet says of them."""
-    parsed = data if isinstance(data, Parsed) else parse_input(data, options, markers, audit)
-    return parsed.read(options, audit)
-
-
-def parse_input(
-    data: Any, options: ReadOptions, markers: MarkerList | None, audit: Audit
-) -> Parsed:
+def parse_input(data: Any, options: InputOptions, audit: Audit) -> Parsed:
     """The part of reading that does not depend on which samples are chosen."""
+    markers = None if options.markers is None else read_markers(options.markers, audit)
     if (array := array_in(data, audit, ROLE)) is not None:
-        matrix = matrix_of_array(array, markers, options, audit)
+        matrix = matrix_of_array(array, markers, options.sample_names, audit)
         return Parsed(matrix.names, partial(read_probes, matrix), markers)
-    if vars(options).get("sample_names") is not None:
+    if options.sample_names is not None:
         raise InputError("--sample-names is for an array. A table names its samples itself.")
     sources = read_sources(data, options, audit)
     first = next(sources)
@@ -124,7 +115,9 @@ class _Pool:
         return {name: column[kept] for name, column in rows.items()}
 
 
-def _cohort_of(pool: _Pool, options: ReadOptions, audit: Audit) -> tuple[Segments, Annotations]:
+def _cohort_of(
+    pool: _Pool, options: ReadOptions, audit: Audit, _: Mapper
+) -> tuple[Segments, Annotations]:
     gaps, labels, readings, names = pool.gaps, pool.labels, pool.readings, list(pool.gaps)
     chosen, annotations = select_samples(names, options, audit)
     samples = tuple(names[sample] for sample in chosen)

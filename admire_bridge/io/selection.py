@@ -18,7 +18,6 @@ from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS, SampleSheet, read_samp
 from admire_bridge.io.tables import read_names
 
 SEX_COLUMNS = ("sex", "gender")
-_COLUMN_OPTIONS = ("patient", "sex", "group", "by")
 
 
 @dataclass(frozen=True)
@@ -141,8 +140,7 @@ def _annotations(samples: Sequence[str], options: ReadOptions, audit: Audit) -> 
     if options.sample_sheet is None:
         return Annotations(None)
     names = [name for sample in samples for name in _aliases(sample)]
-    named = [vars(options)[option] for option in _COLUMN_OPTIONS if vars(options).get(option)]
-    columns = [*PATIENT, *SEX_COLUMNS, "ploidy", *named]
+    columns = [*PATIENT, *SEX_COLUMNS, "ploidy", *filter(None, options.sheet_columns)]
     sheet = read_sample_sheet(options.sample_sheet, audit, names, columns)
     annotations = Annotations(sheet)
     absent = [name for name in annotations.as_listed(samples) if name not in sheet.rows]

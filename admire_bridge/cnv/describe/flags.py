@@ -105,10 +105,16 @@ def flags(
 def _read_normals(options: CnvOptions) -> tuple[Cohort, Audit]:
     audit = Audit()
     try:
-        is_calibrated = options.method == "calibrated"
-        return build_cohort(options.normals, options, audit, join_by_default=is_calibrated), audit
+        cohort = build_cohort(
+            options.normals,
+            options,
+            audit,
+            join_by_default=options.joins_by_default,
+            threads=options.threads,
+        )
     except InputError as error:
         raise InputError(f"In --normals: {error}") from error
+    return cohort, audit
 
 
 def _are_same(one: Cohort, other: Cohort) -> bool:

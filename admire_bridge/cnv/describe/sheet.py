@@ -11,7 +11,6 @@ from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.errors import InputError, first_few
 from admire_bridge.genome.names import natural_key
 from admire_bridge.io.layout import column_key
-from admire_bridge.io.regions import read_markers
 from admire_bridge.io.segments import Parsed, parse_input
 from admire_bridge.io.selection import Annotations, Chosen, select_samples
 
@@ -35,8 +34,7 @@ class Candidates:
         if options.sample_sheet is None:
             Annotations(None).column("", (), "subset" if options.by is None else "by")
         audit = Audit()
-        markers = None if options.markers is None else read_markers(options.markers, audit)
-        parsed = parse_input(data, options, markers, audit)
+        parsed = parse_input(data, options, audit)
         names = parsed.names
         chosen, annotations = select_samples(names, options, audit)
         return cls(parsed, [names[number] for number in chosen], annotations, audit)

@@ -21,13 +21,11 @@ from admire_bridge.errors import InputError
 from admire_bridge.genome.arrays import how_many, starts_run
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
 from admire_bridge.io.measurements import Probes, Segments
-from admire_bridge.io.regions import read_exclusions, read_markers
-from admire_bridge.io.segments import Parsed, read_input
+from admire_bridge.io.regions import read_exclusions
+from admire_bridge.io.segments import Parsed, parse_input
 from admire_bridge.io.selection import report_empty
 from admire_bridge.io.tidying import are_bins
 from admire_bridge.parallel import Mapper, thread_map
-
-DEFAULT_JOIN = 3
 
 
 @dataclass(frozen=True)
@@ -45,25 +43,25 @@ class Prepared:
 
 
 def build_cohort(
-    data: Any, options: InputOptions, audit: Audit, *, join_by_default: bool = True
+    data: Any,
+    options: InputOptions,
+    audit: Audit,
+    *,
+    join_by_default: bool = True,
+    threads: int | None = None,
 ) -> Cohort:
     """Read, check and centre segments or a matrix of probes."""
-    return prepare(data, options, audit, join_by_default).cohort
+    with thread_map(threads) as mapper:
+        return prepare(data, options, audit, join_by_default, mapper).cohort
 
 
-def prepare(data: Any, options: InputOptions, audit: Audit, join_by_default: bool) -> Prepared:
-    with thread_map(vars(options).get("threads")) as mapper:
-        return _prepare(data, options, audit, join_by_default, mapper)
-
-
-def _prepare(
+def prepare(
     data: Any, options: InputOptions, audit: Audit, join_by_default: bool, mapper: Mapper
 ) -> Prepared:
-    if isinstance(data, Parsed):
-        listed = data.markers
-    else:
-        listed = None if options.markers is None else read_markers(options.markers, audit)
-    read, annotations = read_input(data, options, listed, audit)
+    """The mapper must stay in this process."""
+    parsed = data if isinstance(data, Parsed) else parse_input(data, options, audit)
+    listed, (read, annotations) = parsed.markers, parsed.read(options, audit, mapper)
+    del parsed  # it can be larger than all that follows
     samples = read.samples
     is_fixed = np.zeros(len(samples), bool)
     n_segments = np.full(len(samples), np.nan)
@@ -82,7 +80,7 @@ def _prepare(
         tracks = place_probes(read, excluded, audit, mapper)
     else:
         replicates = replicates_among_segments(read)
-        join = DEFAULT_JOIN * join_by_default if options.join is None else options.join
+        join = options.markers_joined(join_by_default)
         tracks = place_segments(read, listed, excluded, join, audit)
     segmented = isinstance(read, Segments)
     del read, listed  # or a matrix would be held twice
