@@ -1,13 +1,14 @@
 """The record of what a run read, and of everything that it dropped or repaired."""
 
 import hashlib
-from collections.abc import Iterable
+import warnings
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from admire_bridge.errors import first_few
+from admire_bridge.errors import AdmireWarning, first_few
 
 EXAMPLES_KEPT = 1000
 
@@ -41,6 +42,13 @@ class Audit:
             change["count"] += int(n)
             room = EXAMPLES_KEPT - len(change["examples"])
             change["examples"] += [str(example) for example in islice(examples, room)]
+
+    def warn(self, key: str, what: str, things: Collection[object], fix: str = "") -> None:
+        """Like `count`, for what the user must see at once."""
+        self.count(key, len(things), what, things)
+        if len(things):
+            message = f"{len(things):,} {what}: {first_few(things)}. {fix}"
+            warnings.warn(message.rstrip(), AdmireWarning, stacklevel=3)
 
     def lines(self) -> list[str]:
         """What was understood and changed, a line each."""

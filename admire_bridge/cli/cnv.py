@@ -6,11 +6,12 @@ import click
 import admire_bridge as ab
 from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.report import PAGE
 
 _USUAL_FILES = (
     *("run.json", "events.tsv", "events.bed", "peaks.tsv", "samples.tsv", "arms.tsv"),
     *("event_genes.tsv", "event_amplitudes.tsv", "event_calls.tsv", "arm_values.tsv"),
-    "report.html",
+    PAGE,
 )
 
 
@@ -65,7 +66,7 @@ def _refuse_before_the_work(
     """Check the files that every result has, and those of the earlier one that will come again."""
     from admire_bridge.io.replacing import listed_files, replaceable_files
 
-    unwanted = ("report.html", "plots/") * (not extras["report"])
+    unwanted = (PAGE, "plots/") * (not extras["report"])
     unwanted += ("gistic/",) * (not extras["gistic"])
     earlier = listed_files(output)
     wanted = []

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 import admire_bridge
 from admire_bridge.cli.flags import flags_for, output_folder, report_flags
 from admire_bridge.expression.options import SepOptions, TwilightOptions
+from admire_bridge.report import PAGE, plot_file
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -33,13 +34,13 @@ def twilight(
 
     MATRIX holds log expression, with a row for each gene and a column for each sample.
     """
-    from admire_bridge.expression.result import PLOTS, TABLES, plot_file
+    from admire_bridge.expression.result import PLOTS, TABLES
     from admire_bridge.io.replacing import replaceable_files
 
     if (matrix is None) == (p_values is None):
         raise click.UsageError("Give either a MATRIX or --p-values.")
     plots = [plot_file(name, plot_format) for name in PLOTS if report]
-    replaceable_files(output, "twilight", [*TABLES, *plots, *["report.html"] * report])
+    replaceable_files(output, "twilight", [*TABLES, *plots, *[PAGE] * report])
     if p_values is not None:
         source = click.get_current_context().get_parameter_source
         for name in ["group", *options]:

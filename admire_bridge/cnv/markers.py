@@ -24,9 +24,14 @@ class Markers:
         return len(self.positions)
 
     @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        """The position of each chromosome's last marker."""
+        return self.positions[self.bounds[1:] - 1]
+
+    @cached_property
     def spans(self) -> NDArray[np.int64]:
         """The bases from each chromosome's first marker to its last."""
-        return self.positions[self.bounds[1:] - 1] - self.positions[self.bounds[:-1]]
+        return self.ends - self.positions[self.bounds[:-1]]
 
     @cached_property
     def by_chromosome(self) -> NDArray[np.int64]:

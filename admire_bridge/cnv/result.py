@@ -221,7 +221,7 @@ class CnvResult(DrawnResult):
 
     def _headline(self) -> str:
         options, events = self.record["options"], self.tables[EVENTS]
-        setting = f"at {error_rate(self)}, {options['method']} method"
+        setting = f"at {error_rate(self.record)}, {options['method']} method"
         if events.empty:
             return f"No recurrent event {setting}"
         gains, focal = (events["direction"] == "gain").sum(), (events["extent"] == "focal").sum()
@@ -266,6 +266,6 @@ def threads_of(result: CnvResult) -> AbstractContextManager[Mapper]:
     return thread_map(result.record["options"]["threads"])
 
 
-def error_rate(result: CnvResult) -> str:
-    options = result.record["options"]
+def error_rate(record: dict[str, Any]) -> str:
+    options = record["options"]
     return f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from admire_bridge.audit import Audit
 from admire_bridge.errors import InputError, first_few
-from admire_bridge.expression.result import plot_file
 from admire_bridge.io.folder import Writer
 from admire_bridge.io.replacing import save_folder
+from admire_bridge.report import plot_file
 from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
@@ -146,9 +145,7 @@ class DosageResult(DrawnResult):
             )
         if not options["adjust"]:
             lines.append("adjusted for: no covariate, so an effect of purity counts as a response")
-        return "\n".join(
-            lines + Audit([], self.record["understood"], self.record["changes"]).lines()
-        )
+        return "\n".join(lines + self._audit_lines())
 
     def __repr__(self) -> str:
         return f"<DosageResult: {self._headline()}>"

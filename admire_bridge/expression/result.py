@@ -31,10 +31,6 @@ PLOTS = {
 }
 
 
-def plot_file(name: str, plot_format: str) -> str:
-    return f"plots/{name}.{plot_format}"
-
-
 class TwilightResult(DrawnResult):
     @property
     def genes(self) -> pd.DataFrame:

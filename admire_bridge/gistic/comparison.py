@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from admire_bridge.audit import Audit
+from admire_bridge.cnv.describe.reference import reach_of
 from admire_bridge.cnv.opening import open_result
-from admire_bridge.cnv.result import CnvResult
+from admire_bridge.cnv.result import PEAKS, CnvResult
 from admire_bridge.errors import InputError
 from admire_bridge.genome.builds import HUMAN, numbered_sex_chromosomes
 from admire_bridge.genome.names import bare_name, has_prefix, in_genome_order
@@ -25,6 +26,7 @@ from admire_bridge.io.barcodes import patient_of
 from admire_bridge.io.folder import Writer
 from admire_bridge.io.replacing import save_folder
 from admire_bridge.options import takes
+from admire_bridge.report import plot_file
 from admire_bridge.results import DrawnResult
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ _MISSES_SHOWN = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GisticComparison(DrawnResult):
-    """`record` is what run.json holds, and `tables` are the TSV files by name."""
+    """Which events and which of GISTIC's peaks match."""
 
     flavour: str = "pyranges"
 
@@ -79,7 +81,7 @@ class GisticComparison(DrawnResult):
             "summary.txt": lambda path: path.write_text(self.summary() + "\n", encoding="utf-8")
         }
         for name in self.plots if report else ():
-            files[f"plots/{name}.{plot_format}"] = partial(self.save_plot, name)
+            files[plot_file(name, plot_format)] = partial(self.save_plot, name)
         return save_folder(folder, "comparison", self.record, self.tables, files)
 
     def summary(self) -> str:
@@ -127,13 +129,11 @@ def compare_gistic(result: Any, gistic: Any, **options: Any) -> GisticComparison
     result = open_result(result, audit, "result")
     gistic = _open_gistic(gistic, settings.genome, audit)
     markers = result.cohort.markers
-    ends = markers.positions[markers.bounds[1:] - 1].tolist()
-    reach = dict(zip(map(bare_name, markers.chromosomes), ends, strict=True))
     wide, narrow, regions = (
         _named_as(markers.chromosomes, gistic.tables[name])
         for name in (reading.PEAKS, reading.NARROW_PEAKS, reading.REGIONS)
     )
-    _check_genomes(result, gistic, reach, audit)
+    _check_genomes(result, gistic, reach_of(markers), audit)
     unseen = wide.loc[~wide["chrom"].isin(markers.chromosomes), "peak"]
     audit.count("unseen", len(unseen), "GISTIC peaks on chromosomes that the result lacks", unseen)
     our_samples, their_samples = list(result.samples["sample"]), list(gistic.calls.columns)
@@ -143,10 +143,12 @@ def compare_gistic(result: Any, gistic: Any, **options: Any) -> GisticComparison
     genes = _genes_by("event", result.event_genes) | _genes_by(
         "peak", their_genes[their_genes["in_peak"]]
     )
-    intervals = result.tables["peaks.tsv"]
+    intervals = result.tables[PEAKS]
     table = match_table(events, intervals, wide, narrow, genes, settings.max_width, settings.match)
     tracks = _tracks(events, wide, regions, _significant_arms(gistic, result.bands))
-    chromosomes = _chromosomes(dict(zip(markers.chromosomes, ends, strict=True)), tracks)
+    chromosomes = _chromosomes(
+        dict(zip(markers.chromosomes, markers.ends.tolist(), strict=True)), tracks
+    )
     place = table["chrom"].map({name: n for n, name in enumerate(chromosomes["chrom"])})
     table = table.assign(place=place).sort_values(["place", "start", "end"], ignore_index=True)
     counts = _counts(table) | {"samples": len(our_samples), "gistic_samples": len(their_samples)}

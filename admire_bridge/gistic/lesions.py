@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.cohort import Cohort
 from admire_bridge.cnv.intervals import intervals
 from admire_bridge.cnv.restriction import observed_totals
-from admire_bridge.cnv.result import GENES, CnvResult
+from admire_bridge.cnv.result import EVENT_GENES, GENES, PEAKS, CnvResult
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
 
@@ -63,7 +63,7 @@ class Lesion:
 def lesions_of(result: CnvResult) -> list[Lesion]:
     """Gains, then losses. Nested events with the very same peak are one peak to GISTIC."""
     events = result.to_frame().set_index("event", drop=False)
-    peaks = result.tables["peaks.tsv"]
+    peaks = result.tables[PEAKS]
     if peaks.empty:
         peaks = events[events["extent"] == "focal"]
     event_of = events.to_dict("index")
@@ -134,7 +134,7 @@ def _unbroken_around(cohort: Cohort, summit: int, wide: Limits) -> Limits:
 
 def _genes(result: CnvResult, peak: dict) -> list[str]:
     """The genes in the peak by their rank, or else the nearest as [NAME]."""
-    ranked = result.tables["event_genes.tsv"]
+    ranked = result.tables[EVENT_GENES]
     own = (ranked["event"] == peak["event"]) & (ranked["in_peak"] | ("summit" not in peak))
     if own.any():
         return ranked.loc[own, "gene"].tolist()

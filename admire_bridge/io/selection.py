@@ -102,12 +102,8 @@ def _listed(samples: Sequence[str], source: object, audit: Audit) -> set[str]:
             f"The sample list (--keep) names none of the samples. It has {first_few(names)}; "
             f"the data has {first_few(samples)}. Use the same names in both."
         )
-    if unknown := [name for name in names if not meant[name]]:
-        what = "names on the sample list that are not in the data"
-        audit.count("unknown_samples", len(unknown), what, unknown)
-        warnings.warn(
-            f"{len(unknown):,} {what}: {first_few(unknown)}.", AdmireWarning, stacklevel=2
-        )
+    unknown = [name for name in names if not meant[name]]
+    audit.warn("unknown_samples", "names on the sample list that are not in the data", unknown)
     return chosen
 
 

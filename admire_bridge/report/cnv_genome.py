@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.result import error_rate
+from admire_bridge.cnv.result import PEAKS, error_rate
 from admire_bridge.report import cnv_style, style
 from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
@@ -82,7 +82,9 @@ def heatmap_figure(tracks: Tracks) -> Figure:
 
 
 def _headline(tracks: Tracks) -> str:
-    setting = f"in {len(tracks.cohort.patient_names):,} patients, {error_rate(tracks.result)}"
+    setting = (
+        f"in {len(tracks.cohort.patient_names):,} patients, {error_rate(tracks.result.record)}"
+    )
     gains, losses = (int((tracks.events["direction"] == kind).sum()) for kind in COLOURS)
     found = (
         f"{gains:,} recurrent gain{'s' * (gains != 1)} and {losses:,} loss{'es' * (losses != 1)}"
@@ -111,7 +113,7 @@ def _lanes(axes: Axes, events: pd.DataFrame, sign: int) -> None:
 
 def _labelled(tracks: Tracks, events: pd.DataFrame) -> list[Label]:
     """The strongest focal events, left to right, by their peak's only gene, band or name."""
-    peaks = tracks.result.tables["peaks.tsv"].set_index("event", drop=False)
+    peaks = tracks.result.tables[PEAKS].set_index("event", drop=False)
     bands = tracks.result.bands
     labels: dict[str, Label] = {}
     for event in events[events["extent"] == "focal"].head(MOST_LABELS).itertuples():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.result import PEAKS
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
 
 # The margin on each side of an event, unless its own width is more.
@@ -66,7 +67,7 @@ class Loci:
     def __init__(self, tracks: Tracks) -> None:
         result = tracks.result
         self.tracks = tracks
-        self._peaks = {row.event: row for row in result.tables["peaks.tsv"].itertuples()}
+        self._peaks = {row.event: row for row in result.tables[PEAKS].itertuples()}
         self._amplitudes = result.event_amplitudes.to_numpy(float)
         self._carried = result.event_calls.to_numpy(float, na_value=0) != 0
         self._events = _Ranges(tracks.events, "event", "direction", "level")

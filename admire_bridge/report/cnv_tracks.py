@@ -29,7 +29,7 @@ class Tracks:
         self.cohort = result.cohort
         self.events = result.to_frame().set_index("event", drop=False).rename_axis(None)
         markers = self.cohort.markers
-        last = pd.Series(markers.positions[markers.bounds[1:] - 1], markers.chromosomes)
+        last = pd.Series(markers.ends, markers.chromosomes)
         banded = result.bands.groupby("chrom")["end"].max().reindex(last.index, fill_value=0)
         self.lengths = pd.Series(np.maximum(last, banded), last.index, np.int64)
         # Where each chromosome begins when they are laid end to end.

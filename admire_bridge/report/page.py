@@ -13,10 +13,9 @@ import jinja2
 import admire_bridge as ab
 from admire_bridge.errors import InputError
 from admire_bridge.io.folder import Writer
-from admire_bridge.report import PLOT_FORMATS, style
+from admire_bridge.report import PAGE, PLOT_FORMATS, plot_file, style
 from admire_bridge.report.page_parts import Picture, Report
 
-PAGE = "report.html"
 PAGE_DPI = 220
 SCRIPTS = ("page_table.js", "page_locus.js", "page_start.js")
 
@@ -27,7 +26,7 @@ def report_files(result: Any, plot_format: str = "pdf") -> dict[str, Writer]:
         raise InputError(f"Plots are saved as {', '.join(PLOT_FORMATS)}, not as {plot_format!r}.")
     report = _report_of(result)
     writers: dict[str, Writer] = {
-        f"plots/{picture.name}.{plot_format}": partial(_write_plot, picture)
+        plot_file(picture.name, plot_format): partial(_write_plot, picture)
         for section in report.sections
         for picture in section.pictures
     }

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from admire_bridge.cnv.result import CnvResult, error_rate
+from admire_bridge.cnv.result import PEAKS, CnvResult, error_rate
 from admire_bridge.report.cnv import Pictures
 from admire_bridge.report.page_loci import packed_loci
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
@@ -80,7 +80,7 @@ def cnv_report(result: CnvResult) -> Report:
 
 def _events(pictures: Pictures) -> Section:
     result, events = pictures.tracks.result, pictures.tracks.events
-    setting = f"at {error_rate(result)}"
+    setting = f"at {error_rate(result.record)}"
     if result.record["options"]["method"] == "paper":
         setting += " by the paper's method, which does not hold its error rate on real cohorts"
     if events.empty:
@@ -96,7 +96,7 @@ def _events(pictures: Pictures) -> Section:
             ", ".join(own[:GENES_IN_CELL]) + ", …" * (len(own) > GENES_IN_CELL) for own in genes
         ],
         length=(events["end"] - events["start"] + 1) / 1e6,
-        stability=result.tables["peaks.tsv"].set_index("event")["stability"],
+        stability=result.tables[PEAKS].set_index("event")["stability"],
     )
     keywords = [" ".join(own) for own in genes]
     return Section(

@@ -65,9 +65,9 @@ class Plan:
                 f"{len(small):,} values of {options.by} has that many "
                 f"({first_few(small)}). Name another column."
             )
-        _report(audit, "no_cohort", unassigned, f"samples without a value of {options.by} left out")
+        audit.warn("no_cohort", f"samples without a value of {options.by} left out", unassigned)
         what = f"cohorts of fewer than {FEWEST_PATIENTS} patients left out"
-        _report(audit, "small_cohorts", small, what)
+        audit.warn("small_cohorts", what, small)
         if options.group is not None:
             self._report_uncompared(audit)
         read = (entry for study in self._studies.values() for entry in study.record["inputs"])
@@ -124,7 +124,7 @@ class Plan:
                 f"and {group} has that in none. Name another column."
             )
         what = f"cohorts analysed without comparing groups, for want of 2 to {MOST_GROUPS} of them"
-        _report(audit, "uncompared_cohorts", uncompared, what)
+        audit.warn("uncompared_cohorts", what, uncompared)
 
     def _analyses(self) -> Iterator[tuple[str, Cohort, Analysis]]:
         options = self._options
@@ -167,12 +167,6 @@ def _groups(cohort: Cohort, options: CnvOptions, audit: Audit) -> pd.Series | No
     except InputError:
         audit.understood["groups"] = f"not compared, for want of 2 to {MOST_GROUPS} of them"
         return None
-
-
-def _report(audit: Audit, key: str, things: list[str], what: str) -> None:
-    audit.count(key, len(things), what, things)
-    if things:
-        warnings.warn(f"{len(things):,} {what}: {first_few(things)}.", AdmireWarning, stacklevel=2)
 
 
 @contextmanager

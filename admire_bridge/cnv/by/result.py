@@ -90,7 +90,7 @@ class CnvCohorts(Result, Mapping[str, CnvResult]):
 
     def _headline(self) -> str:
         n, events = len(self.tables[COHORTS]), len(self.tables[EVENTS])
-        rate = error_rate(CnvResult(self.record, {}))
+        rate = error_rate(self.record)
         return (
             f"{n} cohort{'s' * (n > 1)} by {self.record['options']['by']}, with {events:,} "
             f"recurrent event{'s' * (events != 1)} at {rate} within each"

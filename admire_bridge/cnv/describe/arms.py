@@ -34,7 +34,7 @@ def arms_of(bands: pd.DataFrame, markers: Markers) -> pd.DataFrame:
             "arm": [bare_name(name) for name in markers.chromosomes],
             "chrom": markers.chromosomes,
             "start": markers.positions[markers.bounds[:-1]],
-            "end": markers.positions[markers.bounds[1:] - 1],
+            "end": markers.ends,
         }
     )
     arms = pd.concat([banded, whole[~whole["chrom"].isin(banded["chrom"])]], ignore_index=True)

@@ -81,7 +81,7 @@ def chromosome_numbers(chrom: pd.Series, markers: Markers) -> np.ndarray:
 
 def _on_cohort(table: pd.DataFrame, markers: Markers, build: str | None) -> pd.DataFrame:
     """The rows on the cohort's chromosomes, under the cohort's names for them."""
-    reach = _reach(markers)
+    reach = reach_of(markers)
     is_human = "22" in reach and "23" not in reach
     likely = (build,) if build else builds.HUMAN * is_human
     codes, labels = pd.factorize(table["chrom"])
@@ -94,9 +94,9 @@ def _in_order(table: pd.DataFrame, markers: Markers, name: str) -> pd.DataFrame:
     return numbered.sort_values(["number", "start", "end", name], ignore_index=True)
 
 
-def _reach(markers: Markers) -> dict[str, int]:
-    last = markers.positions[markers.bounds[1:] - 1].tolist()
-    return dict(zip(map(bare_name, markers.chromosomes), last, strict=True))
+def reach_of(markers: Markers) -> dict[str, int]:
+    """The last marker of each chromosome, by its name without "chr"."""
+    return dict(zip(map(bare_name, markers.chromosomes), markers.ends.tolist(), strict=True))
 
 
 def _checked(
@@ -114,7 +114,7 @@ def _checked(
     elsewhere = table["chrom"].drop(placed.index)
     audit.count(f"{things}_elsewhere", len(elsewhere), what, elsewhere.unique())
     ends = {bare_name(name): end for name, end in placed.groupby("chrom")["end"].max().items()}
-    _check_build(ends, _reach(markers), build, things, option)
+    _check_build(ends, reach_of(markers), build, things, option)
     return placed
 
 

@@ -1,6 +1,5 @@
 """Which samples count as one patient."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import InputOptions
-from admire_bridge.errors import AdmireWarning, first_few
 from admire_bridge.io.barcodes import patient_of
 from admire_bridge.io.callers import PATIENT
 from admire_bridge.io.layout import column_key
@@ -68,9 +66,5 @@ def _report_replicates(pairs: list[str], are_merged: bool, audit: Audit) -> None
     what = "pairs of near-identical profiles " + (
         "counted as one patient each" if are_merged else "counted as two patients each"
     )
-    audit.count("replicates", len(pairs), what, pairs)
-    if pairs:
-        fix = " If they are unrelated, give --no-merge-replicates." if are_merged else ""
-        warnings.warn(
-            f"{len(pairs):,} {what}: {first_few(pairs)}.{fix}", AdmireWarning, stacklevel=2
-        )
+    fix = "If they are unrelated, give --no-merge-replicates." if are_merged else ""
+    audit.warn("replicates", what, pairs, fix)
