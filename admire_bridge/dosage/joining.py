@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.audit import Audit
+from admire_bridge.cnv.describe.matrices import values_by_gene
 from admire_bridge.cnv.result import CnvResult
 from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
@@ -80,7 +81,7 @@ def join(
     values = np.concatenate(list(on_log_scale(expression, given.transform).chunks()))
     rows = _matched_genes(result, expression.genes, values, left_out)
     genes = result.genes.iloc[rows.index].assign(matrix_row=expression.genes[rows.to_numpy()])
-    copies = result.gene_values.to_numpy()[rows.index].take(samples.index, axis=1)
+    copies = values_by_gene(genes, result.cohort).to_frame().to_numpy().take(samples.index, axis=1)
     values = values[rows.to_numpy()]
 
     gaps = np.isnan(copies) | np.isnan(values)

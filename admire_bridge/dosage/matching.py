@@ -1,8 +1,8 @@
 """Which rows of a matrix name which genes of the annotation."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -17,23 +17,37 @@ def match_genes(genes: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     A name is a symbol, an Entrez ID, an Ensembl ID, or several with | between them. IDs count
     before symbols, and a symbol as written before one in another letter case.
     """
-    places: list[defaultdict[str, list[int]]] = [defaultdict(list) for _ in range(3)]
-    by_id, by_symbol, by_any_case = places
-    for column in ("ensembl", "entrez", "gene"):
-        for place, name in enumerate(genes[column].astype(object)):
-            if not pd.isna(name) and (key := _gene_key(str(name))):
-                (by_symbol if column == "gene" else by_id)[key].append(place)
-                by_any_case[key.casefold()].append(place)
+    ensembl, entrez, symbols = (_keys(genes[column]) for column in ("ensembl", "entrez", "gene"))
+    by_id, by_symbol = _places(ensembl + entrez), _places(symbols)
+    by_any_case = _places((key.casefold(), place) for key, place in ensembl + entrez + symbols)
     pairs = []
     for row, name in enumerate(names):
-        keys = [_gene_key(part) for part in name.split("|")]
-        found = [by_id.get(key) for key in keys] + [by_symbol.get(key) for key in keys]
-        found += [by_any_case.get(key.casefold()) for key in keys]
-        pairs += [(place, row) for place in next(filter(None, found), [])]
+        keys = list(map(_gene_key, name.split("|")))
+        found = chain(
+            map(by_id.get, keys),
+            map(by_symbol.get, keys),
+            map(by_any_case.get, map(str.casefold, keys)),
+        )
+        for place in next(filter(None, found), ()):
+            pairs.append((place, row))
     matched = np.array(pairs, np.int64).reshape(-1, 2)
     return pd.DataFrame(matched, columns=["gene", "row"]).drop_duplicates()
 
 
+def _keys(names: pd.Series) -> list[tuple[str, int]]:
+    """The key of each name that there is, and its place."""
+    keys = map(_gene_key, map(str, names.astype(object).fillna("")))
+    return [(key, place) for place, key in enumerate(keys) if key]
+
+
+def _places(keys: Iterable[tuple[str, int]]) -> dict[str, tuple[int, ...]]:
+    places: dict[str, tuple[int, ...]] = {}
+    for key, place in keys:
+        places[key] = (*places.get(key, ()), place)
+    return places
+
+
 def _gene_key(name: str) -> str:
-    versioned = _ENSEMBL_VERSION.match(name := name.strip()) or _FLOAT_ID.match(name)
+    name = name.strip()
+    versioned = "." in name and (_ENSEMBL_VERSION.match(name) or _FLOAT_ID.match(name))
     return versioned[1] if versioned else name
