@@ -30,6 +30,9 @@ _MODULE_OF = {
     "sep": "expression.api",
     "simulate_expression": "expression.simulation",
     "twilight": "expression.api",
+    "from_granges": "interop.granges",
+    "seqinfo_of": "interop.granges",
+    "to_granges": "interop.granges",
 }
 __all__ = sorted(_MODULE_OF)
 
