@@ -28,11 +28,14 @@ def trial(size, n_planted, seed):
         else:
             events = events_of(folder / "segments.seg")
         truth = pd.read_csv(folder / "truth.tsv", sep="\t")
+    half = (truth["end"] - truth["start"]) // 2
+    reach = truth.assign(start=truth["start"] - half, end=truth["end"] + half)
     rows = []
     for fdr in (0.25, 0.05):
         reported = events[events["q_value"] <= fdr]
         found, false = found_and_false(reported, truth)
         counts = {"events": len(reported), "found": found, "false": false, "any_false": false > 0}
+        counts["beyond_carriers"] = found_and_false(reported, reach)[1]
         rows.append({"q": fdr} | counts)
     return rows
 

@@ -1,5 +1,7 @@
 """The `admire` command. Each subcommand reads, calls the public API and writes."""
 
+import signal
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -42,3 +44,6 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 @click.version_option(__version__, prog_name="admire-bridge")
 def main() -> None:
     """Recurrent copy-number events and differential expression."""
+    # A batch system ends a job with this signal. Exiting removes what is half written.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))

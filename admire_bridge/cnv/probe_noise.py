@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.profiles import Profiles
-from admire_bridge.scratch import by_rows
+from admire_bridge.scratch import blocks, by_rows
 
 _MEDIAN_STEP = 0.6745 * 2**0.5  # between two standard normal values
 _PAIRS = 20_000  # of adjacent probes are enough for a median
@@ -25,14 +25,16 @@ def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
     It shows as an aggregate that is rougher from probe to probe than the shifted samples' sum.
     """
     rng = np.random.default_rng(0)  # a fixed stand-in for white noise, not a choice of the user's
-    steps = _steps(profiles.rows, _PAIRS)
-    if not steps.size:
+    (total_steps,) = _steps(aggregate[None], _PAIRS)
+    if not (n_steps := len(total_steps)):
         return []
-    turns = rng.integers(steps.shape[1], size=len(steps))
-    shifted = _deviation(np.sum([np.roll(*pair) for pair in zip(steps, turns, strict=True)], 0))
-    observed = _deviation(_steps(aggregate[None], _PAIRS))
+    turns, turned = rng.integers(n_steps, size=profiles.n_samples), np.zeros(n_steps, np.float32)
+    for samples in blocks(*profiles.rows.shape):
+        for steps, turn in zip(_steps(profiles.rows[samples], _PAIRS), turns[samples], strict=True):
+            turned += np.roll(steps, turn)
+    shifted, observed = _deviation(turned), _deviation(total_steps)
     # Three standard errors of the ratio of two such medians.
-    if observed <= shifted * (1 + 5 / np.sqrt(steps.shape[1])):
+    if observed <= shifted * (1 + 5 / np.sqrt(n_steps)):
         return []
     each = ((observed**2 - shifted**2) / _STAND_INS) ** 0.5
     bias = rng.standard_normal((_STAND_INS, len(aggregate)), np.float32) * each

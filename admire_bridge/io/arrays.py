@@ -1,5 +1,6 @@
 """Matrices of bare numbers, which may be larger than memory: arrays, .npy files and Zarr."""
 
+import warnings
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 
 from admire_bridge import scratch
 from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError, first_few
+from admire_bridge.errors import AdmireWarning, InputError, first_few
 from admire_bridge.io.tables import is_path
 from admire_bridge.parallel import Mapper
 
 _ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
+# The last is NaN as xarray writes it in an attribute.
+_NO_MARK = ("none", "nan", "aaaaaaaa+h8=")
 # Tiles are turned a strip at a time, which suits the cache.
 _STRIP_VALUES = 2**16
 _BLOCKS_IN_A_TILE = 4
@@ -28,9 +31,13 @@ def array_in(data: Any, audit: Audit, role: str) -> Any:
         return None
     if len(items) > 1:
         raise InputError("An array must be the only input. Put all samples in one array.")
-    if not is_path(array := items[0]):
-        return array
-    path = Path(array).expanduser()
+    array = _opened(Path(items[0]).expanduser(), audit, role) if is_path(items[0]) else items[0]
+    if hasattr(array, "nchunks_initialized"):
+        _check_zarr(array, audit)
+    return array
+
+
+def _opened(path: Path, audit: Audit, role: str) -> Any:
     try:
         array = _open_zarr(path) if path.is_dir() else np.lib.format.open_memmap(path, "r")
     except InputError:
@@ -53,7 +60,7 @@ def copy_transposed(array: Any, columns: list[int], out: NDArray, mapper: Mapper
             return
         try:
             tile = np.asanyarray(array[top : top + height, left : left + width])
-        except (OSError, ValueError, RuntimeError) as error:
+        except Exception as error:  # each codec has errors of its own
             raise InputError(f"Cannot read the array from row {top + 1:,} on: {error}.") from error
         own, step = wanted[places] - left, max(1, _STRIP_VALUES // len(places))
         for first in range(0, len(tile), step):
@@ -94,6 +101,25 @@ def _open_zarr(path: Path) -> Any:
             f"({first_few(sorted(matrices)) or 'none'}). Give the path of the array within it."
         )
     return matrices.popitem()[1]
+
+
+def _check_zarr(array: Any, audit: Audit) -> None:
+    """Zarr and xarray have ways to pack values and to mark missing ones, which NumPy cannot see."""
+    packing = [name for name in ("scale_factor", "add_offset") if name in array.attrs]
+    marks = {name: array.attrs.get(name) for name in ("_FillValue", "missing_value")}
+    marks["fill_value"] = array.fill_value or None
+    packing += [f"{n} {mark}" for n, mark in marks.items() if str(mark).lower() not in _NO_MARK]
+    if packing:
+        raise InputError(
+            f"The Zarr array must hold plain values, with NaN for a missing one, but it has "
+            f"{', '.join(packing)}. Save it as floats, with a fill value of NaN."
+        )
+    absent = max(array.nchunks - array.nchunks_initialized, 0)
+    what = f"chunks that the Zarr array lacks read as {'missing' if array.fill_value else 0}"
+    audit.count("absent_chunks", absent, what)
+    if absent and not array.fill_value:
+        advice = "Zarr leaves out a chunk of zeros; check that none was lost in copying."
+        warnings.warn(f"{absent:,} {what}. {advice}", AdmireWarning, stacklevel=2)
 
 
 def _tile_shape(array: Any) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Unsegmented matrices, with a row for each probe and a column for each sample."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from admire_bridge.io.regions import is_bed, markers_in, names_in
 from admire_bridge.io.sample_sheet import SAMPLE_COLUMNS
 from admire_bridge.io.selection import Annotations, select_samples
 from admire_bridge.io.sources import Source
-from admire_bridge.io.tables import Table, read_names
+from admire_bridge.io.tables import Table, read_list
 from admire_bridge.parallel import Mapper
 
 # Gives some rows of some samples, as a new samples x rows array.
@@ -43,8 +43,9 @@ class ProbeMatrix(NamedTuple):
 
 
 def matrix_of_array(
-    array: Any, markers: MarkerList | None, sample_names: Any, audit: Audit
+    array: Any, markers: MarkerList | None, sample_names: Any, audit: Audit, reused: bool
 ) -> ProbeMatrix:
+    """An array that is `reused` for many cohorts is read once, whole."""
     if array.ndim != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
         raise InputError(
             f"An array must hold numbers, probes x samples; this is {array.dtype} {array.shape}."
@@ -53,9 +54,18 @@ def matrix_of_array(
         raise InputError("An array needs markers: the chromosome and position of each row.")
     _refuse_other_length(array.shape[0], markers)
 
+    whole: list[NDArray[np.float32]] = []
+
+    def transposed(columns: list[int], mapper: Mapper) -> NDArray[np.float32]:
+        values = scratch.empty((len(columns), array.shape[0]), np.float32)
+        copy_transposed(array, columns, values, mapper)
+        return values
+
     def read(samples: list[int], rows: NDArray[np.int64], mapper: Mapper) -> NDArray[np.float32]:
-        values = scratch.empty((len(samples), array.shape[0]), np.float32)
-        copy_transposed(array, samples, values, mapper)
+        if reused:
+            whole[:] = whole or [transposed(list(range(array.shape[1])), mapper)]
+            return scratch.taken(whole[0], np.array(samples), rows, mapper)
+        values = transposed(samples, mapper)
         if np.array_equal(rows, np.arange(array.shape[0])):
             return values
         return scratch.taken(values, np.arange(len(samples)), rows, mapper)
@@ -66,11 +76,21 @@ def matrix_of_array(
 def _column_names(n_columns: int, source: Any, audit: Audit) -> list[str]:
     if source is None:
         return [f"sample_{number + 1}" for number in range(n_columns)]
-    names = read_names(source, audit, "sample names", SAMPLE_COLUMNS)
-    if len(names) != n_columns:
+    if isinstance(source, Set):
+        raise InputError("The sample names must be in the columns' order, which a set lacks.")
+    table = read_list(source, audit, "sample names", SAMPLE_COLUMNS)
+    column = table.find(*SAMPLE_COLUMNS)
+    if column is None:  # R and pandas write row numbers first
+        counting = [str(number) for number in range(len(table) + 1)]
+        is_numbered = table.width > 1 and list(table.text(0)) in (counting[:-1], counting[1:])
+        column = int(is_numbered)
+    names = [name for name in table.text(column) if name] if len(table) else []
+    refuse_repeated(names, table.name)
+    if not len(names) == len(table) == n_columns:
         raise InputError(
-            f"The array has {n_columns:,} columns, but --sample-names lists {len(names):,} "
-            f"different names ({first_few(names)}). List each column's sample once, in order."
+            f"The array has {n_columns:,} columns, but --sample-names has {len(names):,} names "
+            f"({first_few(names)}) in {len(table):,} rows. List each column's sample, in order, "
+            "without a header or under the header sample."
         )
     return names
 

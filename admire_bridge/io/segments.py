@@ -74,11 +74,11 @@ def read_segments(data: Any, **options: Any) -> pd.DataFrame:
     return frame
 
 
-def parse_input(data: Any, options: InputOptions, audit: Audit) -> Parsed:
+def parse_input(data: Any, options: InputOptions, audit: Audit, reused: bool = False) -> Parsed:
     """The part of reading that does not depend on which samples are chosen."""
     markers = None if options.markers is None else read_markers(options.markers, audit)
     if (array := array_in(data, audit, ROLE)) is not None:
-        matrix = matrix_of_array(array, markers, options.sample_names, audit)
+        matrix = matrix_of_array(array, markers, options.sample_names, audit, reused)
         return Parsed(matrix.names, partial(read_probes, matrix), markers)
     if options.sample_names is not None:
         raise InputError("--sample-names is for an array. A table names its samples itself.")

@@ -209,16 +209,21 @@ def read_table(
     return Table(path.name, grid.header, grid.columns, grid.lines, grid.preamble, grid.decimal)
 
 
+def read_list(source: Any, audit: Audit, role: str, headers: Sequence[str]) -> Table:
+    """A list, a file or a DataFrame of names, which may have spaces in them and no header."""
+    if not is_path(source) and not isinstance(source, pd.DataFrame):
+        if not isinstance(source, Iterable):
+            raise InputError(f"The {role} must be a file or a list, not {type(source).__name__}.")
+        source = pd.DataFrame({"": list(source)})
+    return read_table(source, audit, role, known=headers, header=None, separators="\t;,")
+
+
 def read_names(source: Any, audit: Audit, role: str, headers: Sequence[str]) -> list[str]:
     """The distinct names in a list, or in a file or DataFrame.
 
     They are in the column with one of `headers`, or else in the first, which then has no header.
     """
-    if not is_path(source) and not isinstance(source, pd.DataFrame):
-        if not isinstance(source, Iterable):
-            raise InputError(f"The {role} must be a file or a list, not {type(source).__name__}.")
-        source = pd.DataFrame({"": list(source)})
-    table = read_table(source, audit, role, known=headers, header=None, separators="\t;,")
+    table = read_list(source, audit, role, headers)
     _, names = table.labels(table.find(*headers) or 0) if table.width else (None, [])
     if not any(names):
         raise InputError(f"{table.name} holds no names.")

@@ -3,6 +3,10 @@
 import errno
 import io
 import os
+import subprocess
+import sys
+from functools import partial
+from itertools import pairwise
 
 import dask.array
 import numpy as np
@@ -162,6 +166,8 @@ def test_pooled_points_keep_the_null_and_its_tail(noise, monkeypatch):
 def test_moments_from_tiles_are_those_of_equation_3(pieces):
     rng = np.random.default_rng(3)
     values = random_steps(rng, 70_001, 12, 40) + rng.normal(0.2, 0.5, (70_001, 12))
+    for (_, stop), (start, _) in pairwise(pieces):
+        values[stop:start] += 5  # what is masked must leave no trace
     profiles, background, edges = as_rows(values), intervals(pieces), _LAG_EDGES[:27]
     kept = np.concatenate([profiles.rows[:, slice(*piece)] for piece in pieces], 1).astype(float)
     spectra = np.abs(np.fft.rfft(kept - kept.mean(axis=1, keepdims=True))) ** 2
@@ -248,8 +254,8 @@ def cut_short(values, folder):
 
 
 def damaged_chunk(values, folder):
-    path = zarr_array(values, folder)
-    (path / "c/1/0").write_bytes(b"not a chunk")
+    path = zarr_array(values, folder, compressors=zarr.codecs.GzipCodec())
+    os.truncate(path / "c/1/0", 100)
     return path
 
 
@@ -268,6 +274,8 @@ def two_matrices(values, folder):
         (lambda values, folder: npy(values[:, 0], folder), "must hold numbers, probes x samples"),
         (lambda values, folder: [npy(values, folder)] * 2, "must be the only input"),
         (damaged_chunk, "Cannot read the array"),
+        (partial(zarr_array, fill_value=-9), "but it has fill_value -9"),
+        (partial(zarr_array, attributes={"scale_factor": 0.1}), "but it has scale_factor"),
         (two_matrices, r"has 2 \(baf, log2\)"),
     ],
 )
@@ -276,11 +284,75 @@ def test_a_bad_array_names_the_cause(make, message, toy, tmp_path):
         ab.check(make(toy.values, tmp_path), markers=toy.markers)
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}",
+        "sample\n{name}",
+        '"","x"\n"{number}","{name}"',
+        ",0\n{row},{name}",
+        "age,id\n7,{name}",
+    ],
+)
+def test_sample_names_are_taken_in_order(layout, toy, tmp_path):
+    *header, line = layout.split("\n")
+    names = toy.samples[::-1]
+    lines = [line.format(name=name, row=row, number=row + 1) for row, name in enumerate(names)]
+    (tmp_path / "names.csv").write_text("\n".join(header + lines))
+    found = ab.check(toy.values[:, ::-1], markers=toy.markers, sample_names=tmp_path / "names.csv")
+    wanted = ab.check(toy.values, markers=toy.markers, sample_names=toy.samples)
+    pd.testing.assert_frame_equal(found.samples, wanted.samples)
+
+
 def test_sample_names_must_fit_the_array(toy):
-    with pytest.raises(ab.InputError, match="40 columns, but --sample-names lists 39"):
-        ab.check(toy.values, markers=toy.markers, sample_names=[*toy.samples[1:], "s1"])
+    for names, message in [
+        (toy.samples[1:], "40 columns, but --sample-names has 39"),
+        (["x", *toy.samples], "has 41"),
+        (["x", *toy.samples[1:], "s1"], "a name of its own"),
+        (set(toy.samples), "which a set lacks"),
+    ]:
+        with pytest.raises(ab.InputError, match=message):
+            ab.check(toy.values, markers=toy.markers, sample_names=names)
     with pytest.raises(ab.InputError, match="is for an array"):
         ab.check(toy.matrix(), sample_names=toy.samples)
+
+
+def test_a_lost_chunk_is_counted(toy, tmp_path):
+    for name, fill in (("zeros", 0), ("gaps", np.nan)):
+        (zarr_array(toy.values, tmp_path, name, fill_value=fill) / "c/1/0").unlink()
+    with pytest.warns(ab.AdmireWarning, match="1 chunks that the Zarr array lacks read as 0"):
+        ab.check(tmp_path / "zeros", markers=toy.markers)
+    assert "1 chunks that the Zarr array lacks read as missing" in str(
+        ab.check(tmp_path / "gaps", markers=toy.markers)
+    )
+
+
+def test_many_cohorts_read_an_array_once(toy):
+    cells = []
+
+    class Watched:
+        ndim, shape, dtype, chunks = 2, toy.values.shape, toy.values.dtype, (1000, 10)
+
+        def __getitem__(self, part):
+            cells.append(toy.values[part].size)
+            return toy.values[part]
+
+    sheet = pd.DataFrame({"sample": toy.samples, "type": list("abcd") * 10})
+    options = {"sample_names": toy.samples, "sample_sheet": sheet, "resamples": 0}
+    assert len(ab.admire(Watched(), markers=toy.markers, by="type", **options)) == 4
+    assert sum(cells) == toy.values.size
+
+
+def test_a_terminated_run_leaves_nothing_half_written(toy, tmp_path):
+    script = (
+        "import os, signal, time; from admire_bridge.cli import main; import admire_bridge as ab\n"
+        "def write(*_): os.kill(os.getpid(), signal.SIGTERM); time.sleep(60)\n"
+        "ab.CnvResult._write_bed = write; main()"
+    )
+    toy.matrix().to_csv(tmp_path / "matrix.csv", index=False)
+    command = [sys.executable, "-c", script, "cnv", "matrix.csv", "-o", "out", "--no-report"]
+    assert subprocess.run(command, cwd=tmp_path).returncode == 143
+    assert not list(tmp_path.glob("out/*"))
 
 
 def test_a_full_disk_is_explained(toy, monkeypatch):

@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO
 
 from admire_bridge import scratch
 from admire_bridge.cnv.cohort import Cohort
@@ -17,10 +17,11 @@ def size_of(cohort: Cohort) -> int:
 
 class CohortQueue:
     def __init__(self) -> None:
-        self._waiting: dict[str, Cohort | Path] = {}
+        # A cohort, or its place in the file.
+        self._waiting: dict[str, Cohort | int] = {}
         self._sizes: dict[str, int] = {}
         self._in_memory = 0
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._file: IO[bytes] | None = None
 
     def add(self, name: str, cohort: Cohort) -> None:
         self._sizes[name] = size = size_of(cohort)
@@ -45,27 +46,28 @@ class CohortQueue:
                 held += self._sizes[name]
             yield batch
         finally:
-            if self._folder is not None:
-                self._folder.cleanup()
+            if self._file is not None:
+                self._file.close()
 
-    def _written(self, cohort: Cohort) -> Path:
+    def _written(self, cohort: Cohort) -> int:
         try:
-            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="admire-")
-            path = Path(self._folder.name, str(len(self._waiting)))
-            with path.open("wb") as file:
-                pickle.dump(cohort, file, pickle.HIGHEST_PROTOCOL)
+            # Without a name, so that no patient's data outlives a run that is killed.
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            place = self._file.tell()
+            pickle.dump(cohort, self._file, pickle.HIGHEST_PROTOCOL)
+            self._file.flush()
         except OSError as error:
             raise InputError(
                 f"The cohorts wait for their turn in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set TMPDIR to a folder with more room."
             ) from error
-        return path
+        return place
 
     def _taken(self, name: str) -> Cohort:
         waiting = self._waiting.pop(name)
-        if not isinstance(waiting, Path):
+        if isinstance(waiting, Cohort):
             return waiting
-        with waiting.open("rb") as file:
-            cohort: Cohort = pickle.load(file)
-        waiting.unlink()
+        assert self._file is not None
+        self._file.seek(waiting)
+        cohort: Cohort = pickle.load(self._file)
         return cohort

@@ -34,7 +34,7 @@ class Candidates:
         if options.sample_sheet is None:
             Annotations(None).column("", (), "subset" if options.by is None else "by")
         audit = Audit()
-        parsed = parse_input(data, options, audit)
+        parsed = parse_input(data, options, audit, reused=options.by is not None)
         names = parsed.names
         chosen, annotations = select_samples(names, options, audit)
         return cls(parsed, [names[number] for number in chosen], annotations, audit)

@@ -16,7 +16,7 @@ from admire_bridge.cnv.intervals import Intervals, size
 from admire_bridge.cnv.markers import Markers
 from admire_bridge.cnv.null import COMMONPLACE
 from admire_bridge.cnv.null.moments import moments
-from admire_bridge.cnv.null.tiled_moments import FEWEST_MARKERS, TiledMoments
+from admire_bridge.cnv.null.tiled_moments import FEWEST_MARKERS, TiledMoments, suits_tiles
 from admire_bridge.cnv.profiles import Profiles
 from admire_bridge.cnv.scale_space import GAUSSIAN, Scale, dot, weigh
 from admire_bridge.jit import kernel, vector_kernel
@@ -68,7 +68,7 @@ class GaussianModel:
         most_bins = max(geometry.shape[2] for geometry in self.geometry.values())
         n_bins = min(most_bins, int(np.searchsorted(_LAG_EDGES, size(background) / 2)))
         edges = _LAG_EDGES[: n_bins + 1]
-        if self.tiled and size(background) >= FEWEST_MARKERS:
+        if self.tiled and suits_tiles(background):
             mean, covariance = self.tiled.moments(background, edges, mapper)
         else:
             mean, covariance = moments(self.profiles, background, edges, mapper)

@@ -51,10 +51,9 @@ class TiledMoments:
         mean, short = self._at_short_lags(background, mapper)
         if edges[-1] <= SHORT:
             return mean, short[: len(edges) - 1]
-        # A group counts if its middle marker does, and a lag of groups if its middle lag does.
-        groups = np.minimum((background + GROUP // 2) // GROUP, self.coarse.n_markers)
+        # A lag of groups counts for the bin that holds its middle.
         group_edges = -(-edges[edges >= SHORT] // GROUP)
-        _, long = moments(self.coarse, groups[groups[:, 0] < groups[:, 1]], group_edges, mapper)
+        _, long = moments(self.coarse, _whole_groups(background), group_edges, mapper)
         return mean, np.append(short, long)
 
     def _at_short_lags(self, background: Intervals, mapper: Mapper) -> tuple[float, NDArray]:
@@ -87,6 +86,18 @@ class TiledMoments:
                 rows[few].take(markers, axis=1), ends, self.short_edges, totals[few], up_to
             )
         return totals, up_to
+
+
+def suits_tiles(background: Intervals) -> bool:
+    """Whether it is long, and not cut into so many pieces that few groups are whole."""
+    n = size(background)
+    return n >= FEWEST_MARKERS and GROUP * size(_whole_groups(background)) >= 0.9 * n
+
+
+def _whole_groups(background: Intervals) -> Intervals:
+    """A group that held a few markers of a masked event would bring it back into the null."""
+    groups = (background + np.array([GROUP - 1, 0])) // GROUP
+    return groups[groups[:, 0] < groups[:, 1]]
 
 
 @kernel
