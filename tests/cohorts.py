@@ -31,7 +31,8 @@ def as_rows(matrix):
 
 
 def as_matrix(profiles):
-    return np.column_stack([profiles.expanded(s) for s in range(profiles.n_samples)])
+    runs = map(profiles.runs, range(profiles.n_samples))
+    return np.column_stack([np.repeat(values, np.diff(stops, prepend=0)) for values, stops in runs])
 
 
 def random_steps(rng, n_markers, n_samples, n_steps, sd=0.3):

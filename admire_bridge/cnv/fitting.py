@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ FEWEST_MARKERS = 8
 MOST_ITERATIONS = 10
 # The null has settled when no event comes or goes, and its length changes by less than this part.
 SETTLED = 0.02
+# In markers. The evidence of a larger region takes too much memory to keep.
+_MOST_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Fitter:
     # The options alpha and broad_length.
     alpha: float
     longest_focal: float
+    # Where masking follows the error level, each round of the FDR loop fits its regions again.
+    _remembered: dict[tuple[Search, bytes, bytes], Fit] = field(default_factory=dict)
 
     def fit(
         self, level: float, region: tuple[Search, Intervals], mapper: Mapper = map
@@ -38,15 +42,10 @@ class Fitter:
         fit, background = None, pieces
         history: list[list[tuple[int, int, int, float]]] = []
         for _ in range(MOST_ITERATIONS):
-            enough = size(background) >= FEWEST_MARKERS
-            null = search.model.fit(background, mapper) if enough else None
-            if null is None:
+            tested = self._test(search, pieces, background, mapper)
+            if tested is None:
                 break
-            # The nulls of all regions tile the genome, so shares by their length add up to one.
-            log_share = math.log(search.share * size(background) / len(self.markers))
-            evidence = list(self._evidence(search, pieces, null, log_share))
-            null.release()
-            fit = Fit(search, null, background, log_share, evidence, history)
+            fit, evidence = replace(tested, masked_before=history), tested.evidence
             masked = [
                 (part.start + first, part.start + last, part.sign, part.log_e[first:last].min())
                 for part in evidence
@@ -57,6 +56,25 @@ class Fitter:
             if change < SETTLED and len(masked) == (len(history[-1]) if history else 0):
                 break
             history = [*history, masked]
+        return fit
+
+    def _test(
+        self, search: Search, pieces: Intervals, background: Intervals, mapper: Mapper
+    ) -> Fit | None:
+        """The pieces against the null of one background."""
+        key = search, pieces.tobytes(), background.tobytes()
+        if key in self._remembered:
+            return self._remembered[key]
+        null = search.model.fit(background, mapper) if size(background) >= FEWEST_MARKERS else None
+        if null is None:
+            return None
+        # The nulls of all regions tile the genome, so shares by their length add up to one.
+        log_share = math.log(search.share * size(background) / len(self.markers))
+        evidence = list(self._evidence(search, pieces, null, log_share))
+        null.release()
+        fit = Fit(search, null, background, log_share, evidence, [])
+        if self.method.mask_level is None and size(pieces) <= _MOST_REMEMBERED:
+            self._remembered[key] = fit
         return fit
 
     def _evidence(

@@ -93,8 +93,3 @@ class Profiles(NamedTuple):
         values = self.values[self.offsets[sample] : self.offsets[sample + 1]]
         first = self.stop_offsets[sample]
         return values, self.stops[first : first + len(values)]
-
-    def expanded(self, sample: int) -> NDArray[np.float32]:
-        """One sample's value at every marker."""
-        values, stops = self.runs(sample)
-        return np.repeat(values, np.diff(stops, prepend=0))

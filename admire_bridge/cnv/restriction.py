@@ -34,6 +34,8 @@ def restricted(profiles: Profiles, kept: Intervals, samples: slice = slice(None)
 
 def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64]:
     """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
+    if not len(within):
+        return np.zeros((2, profiles.n_samples))
     if not profiles.is_matrix:
         return _run_totals(*profiles, within)
     parts = scratch.few_at_a_time(profiles.values, profiles.n_samples, span(within))

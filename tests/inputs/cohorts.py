@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from cohorts import as_matrix
 
 from admire_bridge.audit import Audit
 from admire_bridge.cnv.input_options import InputOptions
@@ -26,7 +27,7 @@ def counts(audit):
 
 
 def dense(cohort):
-    return np.array([cohort.profiles.expanded(s) for s in range(len(cohort.samples))])
+    return as_matrix(cohort.profiles).T
 
 
 def assert_same(one, other):

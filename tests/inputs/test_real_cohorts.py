@@ -44,7 +44,8 @@ def test_a_real_cohort_is_read_as_it_is(shared, name):
     assert cohort.markers.chromosomes[-1].removeprefix("chr") == "X"
     covered = np.zeros(len(cohort.markers), bool)
     for sample in range(n_samples):
-        covered |= np.isfinite(cohort.profiles.expanded(sample))
+        values, stops = cohort.profiles.runs(sample)
+        covered |= np.repeat(np.isfinite(values), np.diff(stops, prepend=0))
     assert covered.all()
 
 

@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from admire_bridge.audit import Audit
@@ -62,6 +63,7 @@ def prepare(
     parsed = data if isinstance(data, Parsed) else parse_input(data, options, audit)
     listed, (read, annotations) = parsed.markers, parsed.read(options, audit, mapper)
     del parsed  # it can be larger than all that follows
+    pa.default_memory_pool().release_unused()
     samples = read.samples
     is_fixed = np.zeros(len(samples), bool)
     n_segments = np.full(len(samples), np.nan)
