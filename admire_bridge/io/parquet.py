@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from admire_bridge import scratch
 
 
 def write_parquet(table: pd.DataFrame, path: Path) -> None:
+    import pyarrow.parquet as pq  # brings file systems and TLS, which most calls never need
+
     if table.shape[1] != 1 or not scratch.is_mapped(values := table.iloc[:, 0].to_numpy()):
         table.to_parquet(path, index=False)
         return
@@ -23,6 +24,8 @@ def write_parquet(table: pd.DataFrame, path: Path) -> None:
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
     with pq.ParquetFile(path) as file:
         if file.schema_arrow.types != [pa.float32()]:
             return pd.read_parquet(path)
