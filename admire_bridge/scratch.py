@@ -4,7 +4,7 @@ import math
 import mmap
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -70,6 +70,13 @@ def few_at_a_time(array: NDArray, n_rows: int, span: int) -> Iterator[slice]:
     for first in range(0, n_rows, step):
         yield slice(first, min(first + step, n_rows))
         release(array)
+
+
+def rows_in_turn(matrix: NDArray, rows: Iterable[int] | None = None) -> Iterator[NDArray]:
+    """Views of some rows, or of all, each released when the next is asked for."""
+    for row in range(len(matrix)) if rows is None else rows:
+        yield matrix[row]
+        release(matrix)
 
 
 def columns_of(matrix: NDArray, columns: NDArray | slice) -> NDArray:

@@ -21,16 +21,16 @@ def patient_profiles(cohort: Cohort, cap: float, sign: int = 0, mapper: Mapper =
 
     With a sign, only the gains, max(x, 0), or only the losses, so that the two cannot cancel.
     """
-    profiles = cohort.profiles
-    if cap == math.inf and not sign and len(cohort.patient_names) == profiles.n_samples:
+    profiles, n_patients = cohort.profiles, len(cohort.patient_names)
+    if profiles.is_matrix and cap == math.inf and not sign and n_patients == profiles.n_samples:
         _, measured = observed_totals(profiles, cohort.markers.by_chromosome)
-        if profiles.is_matrix and np.all(measured == profiles.n_markers):
-            return profiles
-    make = partial(some_patients, cohort, cap, sign)
-    return cohort.profiles.derived(make, len(cohort.patient_names), mapper)
+        if np.all(measured == profiles.n_markers):
+            return profiles  # nothing would change, which spares a working copy
+    make = partial(_some_patients, cohort, cap, sign)
+    return profiles.derived(make, n_patients, mapper)
 
 
-def some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Profiles:
+def _some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Profiles:
     """A block of the `patient_profiles`, in memory."""
     members = np.flatnonzero(
         (patients.start <= cohort.patients) & (cohort.patients < patients.stop)

@@ -14,6 +14,7 @@ from admire_bridge.cnv.prepare.pipeline import prepare
 from admire_bridge.genome.arrays import how_many, medians_in_place
 from admire_bridge.options import takes
 from admire_bridge.parallel import thread_map
+from admire_bridge.scratch import rows_in_turn
 
 ALTERED = 0.1
 # GISTIC2 leaves out a sample with more segments than this. We keep it, and point it out.
@@ -75,8 +76,7 @@ def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
         counts = [np.add.reduceat(markers * runs, firsts) for runs in _states(profiles.values)]
     else:
         counts = list(np.zeros((3, profiles.n_samples), np.int64))
-        rows = (row for block in profiles.in_blocks() for row in block.rows)
-        for sample, row in enumerate(rows):
+        for sample, row in enumerate(rows_in_turn(profiles.rows)):
             for count, mask in zip(counts, _states(row), strict=True):
                 count[sample] = how_many(mask)
             if counts[0][sample] > 1:

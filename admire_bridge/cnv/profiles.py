@@ -1,6 +1,6 @@
 """Log2 ratios of many samples along the markers, kept as runs of equal values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ class Profiles(NamedTuple):
     Sample s has the values values[offsets[s]:offsets[s + 1]]. Its run k stops before marker
     stops[stop_offsets[s] + k]. An unsegmented matrix has a run for every marker, and its samples
     share one array of stops, so the same kernels serve both kinds of input. A large matrix
-    is mapped from a file: read it with `in_blocks`, `copy_of` or `restricted`.
+    is mapped from a file: read it with `copy_of` or `restricted`.
     """
 
     values: NDArray[np.float32]
@@ -74,19 +74,13 @@ class Profiles(NamedTuple):
         """A matrix's values as samples x markers."""
         return self.values.reshape(self.n_samples, -1)
 
-    def copy_of(self, samples: NDArray | slice) -> "Profiles":
-        """Some samples, in memory."""
+    def copy_of(self, samples: NDArray) -> "Profiles":
+        """Some samples, by number, in memory."""
         if not self.is_matrix:
-            return self.rebuilt([self.runs(s) for s in np.arange(self.n_samples)[samples]])
-        rows = np.require(self.rows[samples], requirements=["C", "OWNDATA"])
+            return self.rebuilt([self.runs(s) for s in samples])
+        rows = self.rows[samples]
         scratch.release(self.values)
         return Profiles.from_rows(rows)
-
-    def in_blocks(self) -> Iterator["Profiles"]:
-        """A matrix as copies of a few samples at a time; runs as they are."""
-        if not self.is_matrix:
-            return iter([self])
-        return map(self.copy_of, scratch.blocks(*self.rows.shape))
 
     def runs(self, sample: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Views of one sample's values and stops."""

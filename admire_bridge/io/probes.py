@@ -117,10 +117,10 @@ def matrix_of_tables(
 
     def read(samples: list[int], rows: NDArray[np.int64], _: Mapper) -> NDArray[np.float32]:
         values = scratch.empty((len(samples), len(rows)), np.float32)
-        for into, (table, column) in zip(values, (columns[s] for s in samples), strict=True):
+        for into, sample in zip(scratch.rows_in_turn(values), samples, strict=True):
+            table, column = columns[sample]
             with np.errstate(over="ignore"):
                 into[:] = table.numbers(column)[rows]
-            scratch.release(values)
         return values
 
     return ProbeMatrix(names, lists[0], read)
@@ -208,8 +208,9 @@ def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit)
     audit.understood["format"] = f"matrix, {callers.SCALES[scale]}"
     autosomal = probes.chromosomes.is_autosome(probes.loci >> POSITION_BITS)
     missing, odd = 0, []
-    for name, row, ploidy in zip(probes.samples, values, ploidies, strict=True):
-        scratch.release(values)
+    for name, row, ploidy in zip(
+        probes.samples, scratch.rows_in_turn(values), ploidies, strict=True
+    ):
         missing += how_many(np.isnan(row))
         if scale == "log2" and not (np.abs(row) > scales.LARGEST_LOG_RATIO).any():
             continue

@@ -5,8 +5,6 @@ events, correlate as well as replicates do. What only replicates share is what i
 sample: breakpoints that few others have, and noise.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +12,7 @@ from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
 from admire_bridge.genome.arrays import distinct, how_many, medians_in_place, starts_run
 from admire_bridge.genome.chromosomes import loci
 from admire_bridge.io.measurements import Segments
-from admire_bridge.scratch import columns_of, release
+from admire_bridge.scratch import columns_of, rows_in_turn
 
 Pairs = set[tuple[int, int]]
 
@@ -42,18 +40,12 @@ def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
     groups = [
         [alike[row] for row in group]
         for alike in equal_rows(sampled)
-        for group in equal_rows(_rows_in_turn(values, alike))
+        for group in equal_rows(rows_in_turn(values, alike))
     ]
     copies = exact_copies(
         values, groups, lambda level: how_many((sampled == level).any(axis=1)), len(values)
     )
     return _sharing_noise(columns_of(values, left + 1) - sampled) | copies
-
-
-def _rows_in_turn(values: NDArray, rows: list[int]) -> Iterator[NDArray]:
-    for row in rows:
-        yield values[row]
-        release(values)
 
 
 def replicates_among_segments(segments: Segments) -> Pairs:
