@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from admire_bridge.cnv.markers import Markers
-from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.profiles import Profiles
 
 
 def markers_at(*chromosomes):

@@ -23,11 +23,11 @@ from distributed import Client, LocalCluster
 from numba.extending import is_jitted
 
 import admire_bridge as ab
-from admire_bridge import parallel, scratch
-from admire_bridge.cluster import connection
-from admire_bridge.cluster import mapper as cluster_mapper
-from admire_bridge.options import AnalysisOptions
-from admire_bridge.progress import listener
+from admire_bridge.runtime import parallel, scratch
+from admire_bridge.runtime.cluster import connection
+from admire_bridge.runtime.cluster import mapper as cluster_mapper
+from admire_bridge.runtime.options import AnalysisOptions
+from admire_bridge.runtime.progress import listener
 
 WORKERS = 3
 

@@ -85,7 +85,7 @@ def test_a_read_only_installation_runs_without_a_writable_home(read_only, tmp_pa
 
 def test_a_cached_kernel_follows_changes_in_other_files(tmp_path):
     def write(name, imports, value):
-        head = f"from admire_bridge.jit import kernel\n{imports}\n"
+        head = f"from admire_bridge.runtime.jit import kernel\n{imports}\n"
         (tmp_path / f"{name}.py").write_text(f"{head}@kernel\ndef {name}(): return {value}\n")
 
     def value_and_cache_hits():

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import admire_bridge as ab
-from admire_bridge.io.folder import read_record, read_tables
-from admire_bridge.io.replacing import save_folder
+from admire_bridge.folders.format import read_record, read_tables
+from admire_bridge.folders.replacing import save_folder
 
 TABLE = pd.DataFrame({"name": ["a", "b"], "value": [1.5, np.nan]})
 

@@ -14,10 +14,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import admire_bridge as ab
-from admire_bridge.expression import fdr
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.permutations import Listed, Shuffler, unique_permutations
-from admire_bridge.expression.pooled import pool
+from admire_bridge.expression.core import fdr
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.permutations import Listed, Shuffler, unique_permutations
+from admire_bridge.expression.core.pooled import pool
 from admire_bridge.expression.study import Expression, Study
 from admire_bridge.report import style
 

@@ -12,8 +12,8 @@ from cnv_cohorts import DATA, GLIOMA, GLIOMA_OPTIONS, SEGMENT_FILES
 from cnv_study import result_of, show
 
 import admire_bridge as ab
-from admire_bridge.cnv.describe.regions import markers_of_genes
-from admire_bridge.cnv.restriction import sample_means
+from admire_bridge.cnv.annotate.regions import markers_of_genes
+from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.report.style import save_figure
 
 GISTIC = {"laml": DATA / "cohorts/laml_hg19/gistic", "glioma": GLIOMA / "gistic"}

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from admire_bridge import __version__
-from admire_bridge.errors import InputError
+from admire_bridge.runtime.errors import InputError
 
 _COMMANDS = ["cnv", "twilight", "dosage", "compare", "check", "demo"]
 

@@ -5,7 +5,7 @@ import click
 
 import admire_bridge as ab
 from admire_bridge.cli.flags import flags_for
-from admire_bridge.cnv.input_options import InputOptions
+from admire_bridge.cnv.read.options import InputOptions
 
 
 @click.command(short_help="Show what is understood of copy-number input.")

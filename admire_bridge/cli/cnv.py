@@ -48,10 +48,10 @@ def cnv(
 def _save_cohorts(
     inputs: list[Path], output: Path, options: dict[str, Any], extras: dict[str, Any]
 ) -> str:
-    from admire_bridge.cnv.api import plan_cohorts
-    from admire_bridge.cnv.by.result import ANALYSIS, COHORTS, save_cohorts
-    from admire_bridge.io.folder_names import folder_names
-    from admire_bridge.io.replacing import replaceable_files
+    from admire_bridge.api.by.result import ANALYSIS, COHORTS, save_cohorts
+    from admire_bridge.api.cnv import plan_cohorts
+    from admire_bridge.folders.names import folder_names
+    from admire_bridge.folders.replacing import replaceable_files
 
     replaceable_files(output, ANALYSIS, [COHORTS, "events.tsv"])
     plan = plan_cohorts(inputs, **options)
@@ -64,7 +64,7 @@ def _refuse_before_the_work(
     output: Path, analysis: str, places: list[str], extras: dict[str, Any]
 ) -> None:
     """Check the files that every result has, and those of the earlier one that will come again."""
-    from admire_bridge.io.replacing import listed_files, replaceable_files
+    from admire_bridge.folders.replacing import listed_files, replaceable_files
 
     unwanted = (PAGE, "plots/") * (not extras["report"])
     unwanted += ("gistic/",) * (not extras["gistic"])

@@ -31,8 +31,8 @@ def dosage(
     FOLDER is a result of `admire cnv` with genes. MATRIX holds log expression, with a row for each
     gene and a column for each sample.
     """
-    from admire_bridge.dosage.result import TABLES
-    from admire_bridge.io.replacing import replaceable_files
+    from admire_bridge.api.dosage_result import TABLES
+    from admire_bridge.folders.replacing import replaceable_files
 
     replaceable_files(output, "dosage", TABLES)
     result = admire_bridge.dosage_test(folder, matrix, **options)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from admire_bridge.options import Function, Options, Spec
 from admire_bridge.report import PLOT_FORMATS
+from admire_bridge.runtime.options import Function, Options, Spec
 
 output_folder = click.option(
     "-o",

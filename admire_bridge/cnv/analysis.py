@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.carriers import Carriers
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.detection import Detector
-from admire_bridge.cnv.error_control import control_fdr
-from admire_bridge.cnv.event import Event
-from admire_bridge.cnv.markers import Markers
-from admire_bridge.cnv.methods import GAIN, method_for
+from admire_bridge.cnv.core.carriers import Carriers
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.detection import Detector
+from admire_bridge.cnv.core.error_control import control_fdr
+from admire_bridge.cnv.core.event import Event
+from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.methods import GAIN, method_for
+from admire_bridge.cnv.core.peaks import Peak, PeakFinder
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.peaks import Peak, PeakFinder
-from admire_bridge.multiple_testing import q_values
-from admire_bridge.parallel import thread_map, workers
-from admire_bridge.progress import tracked
+from admire_bridge.numeric.multiple_testing import q_values
+from admire_bridge.runtime.parallel import thread_map, workers
+from admire_bridge.runtime.progress import tracked
 
 # The smallest E-value reported. Far less would be written as 0, whose logarithm breaks plots.
 LEAST_E_VALUE = 1e-300

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from admire_bridge import scratch
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.markers import Markers
-from admire_bridge.cnv.profiles import Profiles
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.runtime import scratch
 
 SAMPLES = "samples.tsv"
 CHROMOSOMES = "cohort/chromosomes.parquet"

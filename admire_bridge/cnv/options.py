@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from admire_bridge.cnv.annotation_options import AnnotationOptions
-from admire_bridge.cnv.input_options import InputOptions
-from admire_bridge.errors import InputError
-from admire_bridge.options import AnalysisOptions, RunOptions, option
+from admire_bridge.cnv.annotate.options import AnnotationOptions
+from admire_bridge.cnv.read.options import InputOptions
+from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.options import AnalysisOptions, RunOptions, option
 
 CALIBRATED_CAP = 1.5
 

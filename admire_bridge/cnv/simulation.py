@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.options import SimulationOptions
-from admire_bridge.errors import InputError
-from admire_bridge.options import takes
+from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.options import takes
 
 PASSENGER_SEGMENTS = 160
 WIDTHS = {"broad": 20_000_000, "medium": 2_000_000, "focal": 100_000}

@@ -8,12 +8,12 @@ import numpy as np
 
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.dosage.scores import DosageScorer, dosage_scorer, normal_scores, ranks
-from admire_bridge.expression import fdr
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.permutations import Shuffler, unique_permutations
-from admire_bridge.expression.pooled import TIE, pool
+from admire_bridge.expression.core import fdr
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.permutations import Shuffler, unique_permutations
+from admire_bridge.expression.core.pooled import TIE, pool
 from admire_bridge.expression.tables import in_rows
-from admire_bridge.parallel import Mapper
+from admire_bridge.runtime.parallel import Mapper
 
 # Ten times what SEP asks of independent genes: neighbours share copy number and regulation.
 FEWEST_GENES_FOR_PI0 = 1000

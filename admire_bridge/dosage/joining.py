@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from admire_bridge.audit import Audit
-from admire_bridge.cnv.describe.matrices import values_by_gene
-from admire_bridge.cnv.result import CnvResult
+from admire_bridge.api.cnv_result import CnvResult
+from admire_bridge.cnv.annotate.matrices import values_by_gene
 from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.dosage.scores import shared_design
-from admire_bridge.errors import InputError, first_few
-from admire_bridge.expression.design import Design
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.read.columns import Column, categories_of
+from admire_bridge.expression.read.covariates import nuisance_of, without_kind
+from admire_bridge.expression.read.matrix import has_names, on_log_scale, read_expression
 from admire_bridge.expression.study import Expression
-from admire_bridge.io.expression_columns import Column, categories_of
-from admire_bridge.io.expression_covariates import nuisance_of, without_kind
-from admire_bridge.io.expression_matrix import has_names, on_log_scale, read_expression
-from admire_bridge.io.sample_names import count_respelt, match_samples
-from admire_bridge.io.sample_sheet import SampleSheet, read_sample_sheet
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, first_few
+from admire_bridge.tables.sample_names import count_respelt, match_samples
+from admire_bridge.tables.sample_sheet import SampleSheet, read_sample_sheet
 
 FEWEST_PATIENTS = 8
 FEWEST_FREEDOM = 4

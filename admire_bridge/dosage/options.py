@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from admire_bridge.expression.options import PermutationOptions
-from admire_bridge.options import AnalysisOptions, Options, option
+from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
 
 def _as_in_twilight(name: str) -> Any:

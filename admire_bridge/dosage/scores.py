@@ -10,8 +10,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.scores import (
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.scores import (
     FORMULA,
     Tile,
     fit_sums,
@@ -19,7 +19,7 @@ from admire_bridge.expression.scores import (
     residual_tiles,
     standardise,
 )
-from admire_bridge.jit import kernel, vector_kernel
+from admire_bridge.runtime.jit import kernel, vector_kernel
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from admire_bridge.options import AnalysisOptions, Options, option
+from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
 MOST_PERMUTATIONS = 10_000_000
 

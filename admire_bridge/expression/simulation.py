@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.expression.options import SimulationOptions
-from admire_bridge.options import takes
+from admire_bridge.runtime.options import takes
 
 
 class SimulatedExpression(NamedTuple):

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.scores import TILE_GENES, LinearScorer, residual_tiles
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.scores import TILE_GENES, LinearScorer, residual_tiles
 
 PRIOR_COUNT = 2
 

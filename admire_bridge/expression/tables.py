@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from admire_bridge.expression.core.survey import LEVELS, Survey, plane
 from admire_bridge.expression.study import Study
-from admire_bridge.expression.survey import LEVELS, Survey, plane
 
 EFFECT_BINS = 100
 LEVELS_PER_BIN = 5

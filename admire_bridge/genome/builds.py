@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from admire_bridge.errors import InputError
+from admire_bridge.runtime.errors import InputError
 
 HUMAN = ("hg16", "hg17", "hg18", "hg19", "hg38", "hs1")
 MOUSE = ("mm9", "mm10", "mm39")

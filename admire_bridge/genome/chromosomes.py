@@ -7,8 +7,6 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError, broken_rule
 from admire_bridge.genome import builds
 from admire_bridge.genome.names import (
     bare_name,
@@ -17,7 +15,9 @@ from admire_bridge.genome.names import (
     is_minor_contig,
     sex_chromosomes,
 )
-from admire_bridge.io.limits import refuse_past_limit
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, broken_rule
+from admire_bridge.runtime.limits import refuse_past_limit
 
 # A locus is a chromosome's number and a position in one integer, which sorts in genome order.
 POSITION_BITS = 34

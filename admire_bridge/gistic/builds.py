@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from admire_bridge.errors import AdmireWarning, InputError, first_few
 from admire_bridge.genome import builds
 from admire_bridge.genome.names import bare_name
+from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 
 # Band tables of one build differ a little between releases; those of two builds differ more.
 _MISPLACED_SHARE = 0.1

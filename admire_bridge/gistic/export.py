@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from admire_bridge.cnv.describe.matrices import BySample, calls_by_gene, values_by_gene
-from admire_bridge.cnv.result import CnvResult, threads_of
+from admire_bridge.api.cnv_result import CnvResult, threads_of
+from admire_bridge.cnv.annotate.matrices import BySample, calls_by_gene, values_by_gene
+from admire_bridge.folders.format import Writer
+from admire_bridge.folders.number_rows import write_rows
+from admire_bridge.folders.saved_tables import write_table
 from admire_bridge.gistic import scores
 from admire_bridge.gistic.lesions import Lesion, bands_at, lesions_of
 from admire_bridge.gistic.vocabulary import (
@@ -23,9 +26,6 @@ from admire_bridge.gistic.vocabulary import (
     as_cell,
     copy_change,
 )
-from admire_bridge.io.folder import Writer
-from admire_bridge.io.number_rows import write_rows
-from admire_bridge.io.saved_tables import write_table
 
 FOLDER = "gistic"
 

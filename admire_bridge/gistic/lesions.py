@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.intervals import intervals
-from admire_bridge.cnv.restriction import observed_totals
-from admire_bridge.cnv.result import EVENT_GENES, GENES, PEAKS, CnvResult
+from admire_bridge.api.cnv_result import EVENT_GENES, GENES, PEAKS, CnvResult
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.restriction import observed_totals
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
 

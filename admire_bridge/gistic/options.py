@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from admire_bridge.options import Options, option
+from admire_bridge.runtime.options import Options, option
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError, broken_rule
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import GENE_ROWS, LESION_COLUMNS, SCORE_COLUMNS, SIDES
-from admire_bridge.io.layout import column_key
-from admire_bridge.io.tables import Table, read_table
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, broken_rule
+from admire_bridge.tables.layout import column_key
+from admire_bridge.tables.reader import Table, read_table
 
 _LIMITS = r"^(?P<chrom>\S+):(?P<start>\d{1,12})-(?P<end>\d{1,12})\s*(?:\(|$)"
 _DIRECTION_OF = {side.short.lower(): direction for direction, side in SIDES.items()}

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError, first_few
+from admire_bridge.api.results import Result
 from admire_bridge.genome.builds import numbered_sex_chromosomes
 from admire_bridge.gistic import parsing
 from admire_bridge.gistic.builds import possible_builds
 from admire_bridge.gistic.options import GisticOptions
 from admire_bridge.gistic.vocabulary import ARMS_FILE, SCORES_FILE, SIDES
 from admire_bridge.interop.ranges import to_ranges
-from admire_bridge.io.tables import is_path
-from admire_bridge.options import takes
-from admire_bridge.results import Result
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, first_few
+from admire_bridge.runtime.options import takes
+from admire_bridge.tables.reader import is_path
 
 PEAKS = "peaks.tsv"
 NARROW_PEAKS = "narrow_peaks.tsv"

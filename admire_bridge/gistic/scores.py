@@ -8,16 +8,16 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import aggregates_of
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.describe.regions import markers_within
-from admire_bridge.cnv.markers import Markers
-from admire_bridge.genome.arrays import starts_run
+from admire_bridge.cnv.annotate.regions import markers_within
+from admire_bridge.cnv.core.aggregate import aggregates_of
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.folders.number_rows import Rows
 from admire_bridge.genome.builds import numbered_sex_chromosomes
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, as_cell, copy_change
-from admire_bridge.io.number_rows import Rows
-from admire_bridge.parallel import Mapper
+from admire_bridge.numeric.arrays import starts_run
+from admire_bridge.runtime.parallel import Mapper
 
 # GISTIC's default. Without a cap a single amplicon would dwarf the rest of the plot.
 _CAP = 1.5

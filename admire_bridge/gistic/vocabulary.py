@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.io.saved_tables import NEEDS_APOSTROPHE
+from admire_bridge.folders.saved_tables import NEEDS_APOSTROPHE
 
 # The thresholds of GISTIC's calls, in copy change.
 NOISE = 0.1

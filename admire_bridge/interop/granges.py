@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError, broken_rule
 from admire_bridge.interop.exchange import Ranges
 from admire_bridge.interop.r_session import read_r, to_r
 from admire_bridge.interop.r_vectors import Node, pack_column, pack_table
 from admire_bridge.interop.ranges import FLAVOURS, frame_of, is_ranges, to_ranges
 from admire_bridge.interop.seqinfo import Seqinfo, as_lists
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, broken_rule
 
 # The column for the names of the ranges. BED's `Name` is a metadata column like any other.
 NAMES = "range_name"

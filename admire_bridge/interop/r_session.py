@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from admire_bridge.audit import Audit
-from admire_bridge.errors import InputError
+from admire_bridge.api.r_objects import is_r_object, is_rds
 from admire_bridge.interop.exchange import unpack
-from admire_bridge.interop.r_objects import is_r_object, is_rds
 from admire_bridge.interop.r_vectors import Node
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError
 
 # R's errors come back as values, since rpy2 prints those that it raises.
 _ATTEMPT = """function(name, x) tryCatch(

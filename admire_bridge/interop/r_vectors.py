@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.errors import InputError
+from admire_bridge.runtime.errors import InputError
 
 Node = dict[str, Any]
 

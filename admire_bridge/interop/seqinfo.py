@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from admire_bridge.errors import InputError
 from admire_bridge.genome import builds
 from admire_bridge.genome.names import bare_name, in_genome_order
+from admire_bridge.runtime.errors import InputError
 
 # Plain lists by column, with None for NA, so that it goes into run.json as it is.
 Seqinfo = dict[str, list[Any]]

@@ -5,12 +5,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from admire_bridge.cnv.result import CnvResult
-from admire_bridge.errors import InputError, first_few
+from admire_bridge.api.cnv_result import CnvResult
 from admire_bridge.report.cnv_genome import genome_figure, heatmap_figure
 from admire_bridge.report.cnv_locus import Loci
 from admire_bridge.report.cnv_locus_figure import locus_figure
 from admire_bridge.report.cnv_tracks import Tracks
+from admire_bridge.runtime.errors import InputError, first_few
 
 LOCUS_ROWS = 400
 LOCUS_COLUMNS = 900

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.aggregate import aggregate, patient_profiles
-from admire_bridge.cnv.restriction import sample_means
-from admire_bridge.cnv.result import CnvResult
+from admire_bridge.api.cnv_result import CnvResult
+from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
+from admire_bridge.cnv.core.restriction import sample_means
 
 
 class Columns(NamedTuple):

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from admire_bridge.dosage.result import DosageResult
-from admire_bridge.errors import InputError, first_few
+from admire_bridge.api.dosage_result import DosageResult
 from admire_bridge.report import style
+from admire_bridge.runtime.errors import InputError, first_few
 
 TOP_GENES = 6
 PANELS_ACROSS = 3

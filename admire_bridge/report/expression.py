@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from admire_bridge.expression.result import TwilightResult
+from admire_bridge.api.expression_result import TwilightResult
 from admire_bridge.report import style
 
 FDR = 0.05

@@ -11,10 +11,10 @@ from typing import Any
 import jinja2
 
 import admire_bridge as ab
-from admire_bridge.errors import InputError
-from admire_bridge.io.folder import Writer
+from admire_bridge.folders.format import Writer
 from admire_bridge.report import PAGE, PLOT_FORMATS, plot_file, style
 from admire_bridge.report.page_parts import Picture, Report
+from admire_bridge.runtime.errors import InputError
 
 PAGE_DPI = 220
 SCRIPTS = ("page_table.js", "page_locus.js", "page_start.js")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from admire_bridge.cnv.result import PEAKS, CnvResult, error_rate
+from admire_bridge.api.cnv_result import PEAKS, CnvResult, error_rate
 from admire_bridge.report.cnv import Pictures
 from admire_bridge.report.page_loci import packed_loci
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table

@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from admire_bridge.expression.result import GENES, TwilightResult
+from admire_bridge.api.expression_result import GENES, TwilightResult
 from admire_bridge.report.expression import FDR
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
 
 if TYPE_CHECKING:
-    from admire_bridge.dosage.result import DosageResult
+    from admire_bridge.api.dosage_result import DosageResult
 
 GENE_COLUMNS = {
     "gene": Column("Gene", "text"),

@@ -12,7 +12,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from admire_bridge.errors import InputError
+from admire_bridge.runtime.errors import InputError
 
 # From the palette of Okabe and Ito.
 UP = "#D55E00"  # higher expression, or a gain

@@ -17,16 +17,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import admire_bridge as ab
-from admire_bridge import scratch
+from admire_bridge.api import study
+from admire_bridge.api.by import plan
 from admire_bridge.cli import main
-from admire_bridge.cnv import study
-from admire_bridge.cnv.by import plan
-from admire_bridge.cnv.describe import flags
-from admire_bridge.cnv.describe.sheet import Candidates
+from admire_bridge.cnv.annotate import flags
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.io import tables
-from admire_bridge.io.folder_names import folder_names
-from admire_bridge.io.replacing import save_folder
+from admire_bridge.cnv.prepare.sheet import Candidates
+from admire_bridge.folders.names import folder_names
+from admire_bridge.folders.replacing import save_folder
+from admire_bridge.runtime import scratch
+from admire_bridge.tables import reader as tables
 
 TYPES = ["LUAD"] * 14 + ["GBM"] * 12 + ["OV"] * 10
 

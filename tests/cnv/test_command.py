@@ -14,7 +14,7 @@ from cohorts import Toy
 
 import admire_bridge as ab
 from admire_bridge.cli import main
-from admire_bridge.progress import listener
+from admire_bridge.runtime.progress import listener
 
 FIRST_COLUMNS = "event chrom start end direction level parent e_value q_value n_samples"
 

@@ -5,10 +5,10 @@ import pytest
 from cohorts import as_rows, as_runs, markers_at, random_steps
 from scipy import ndimage
 
-from admire_bridge.cnv.aggregate import aggregate
-from admire_bridge.cnv.intervals import intervals
-from admire_bridge.cnv.null.exact import ExactModel
-from admire_bridge.cnv.scale_space import smooth
+from admire_bridge.cnv.core.aggregate import aggregate
+from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.null.exact import ExactModel
+from admire_bridge.cnv.core.scale_space import smooth
 
 
 def heavy_tailed(rng, n_markers, n_samples):

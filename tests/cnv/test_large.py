@@ -21,17 +21,17 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import admire_bridge as ab
-from admire_bridge import scratch
 from admire_bridge.cli import main
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.intervals import intervals
-from admire_bridge.cnv.long_gaps import with_gaps_copied
-from admire_bridge.cnv.null.exact import ExactModel
-from admire_bridge.cnv.null.gaussian import _LAG_EDGES
-from admire_bridge.cnv.null.moments import moments
-from admire_bridge.cnv.null.tiled_moments import SHORT, TiledMoments
-from admire_bridge.genome.arrays import medians_in_place
-from admire_bridge.io.number_rows import write_rows
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.long_gaps import with_gaps_copied
+from admire_bridge.cnv.core.null.exact import ExactModel
+from admire_bridge.cnv.core.null.gaussian import _LAG_EDGES
+from admire_bridge.cnv.core.null.moments import moments
+from admire_bridge.cnv.core.null.tiled_moments import SHORT, TiledMoments
+from admire_bridge.folders.number_rows import write_rows
+from admire_bridge.numeric.arrays import medians_in_place
+from admire_bridge.runtime import scratch
 
 PLACES = ["chrom", "start", "end", "direction", "level", "n_samples"]
 

@@ -5,10 +5,10 @@ import pytest
 from cohorts import as_rows, as_runs, markers_at, random_steps
 from scipy import linalg, special
 
-from admire_bridge.cnv.aggregate import aggregate
-from admire_bridge.cnv.intervals import intervals
-from admire_bridge.cnv.null.gaussian import GaussianModel
-from admire_bridge.cnv.scale_space import smooth
+from admire_bridge.cnv.core.aggregate import aggregate
+from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.null.gaussian import GaussianModel
+from admire_bridge.cnv.core.scale_space import smooth
 
 N_MARKERS = 1500
 

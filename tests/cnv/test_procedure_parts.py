@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import false_discovery_control
 
-from admire_bridge.cnv.aggregate import patient_profiles
-from admire_bridge.cnv.borders import PROMINENCE, prominent_peaks, without_overshoot
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.error_control import control_fdr
-from admire_bridge.cnv.evidence import resolvable
-from admire_bridge.cnv.intervals import stretches
-from admire_bridge.cnv.restriction import observed_totals, restricted
-from admire_bridge.multiple_testing import q_values
+from admire_bridge.cnv.core.aggregate import patient_profiles
+from admire_bridge.cnv.core.borders import PROMINENCE, prominent_peaks, without_overshoot
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.error_control import control_fdr
+from admire_bridge.cnv.core.evidence import resolvable
+from admire_bridge.cnv.core.intervals import stretches
+from admire_bridge.cnv.core.restriction import observed_totals, restricted
+from admire_bridge.numeric.multiple_testing import q_values
 
 levels = arrays(float, 40, elements=st.sampled_from([-9.0, -4.0, -1.0, 0.5, 1.0, 3.0, np.inf]))
 matrices = arrays(np.float32, (30, 4), elements=st.sampled_from([-1.0, 0.0, 0.5, np.nan]))

@@ -10,12 +10,12 @@ from cohorts import markers_at
 from scipy.io import savemat
 
 import admire_bridge as ab
-from admire_bridge.audit import Audit
-from admire_bridge.cnv.describe.reference import reference_for
+from admire_bridge.cnv.annotate.reference import reference_for
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.genome import builds
 from admire_bridge.genome.annotation import shipped
 from admire_bridge.interop.ranges import to_ranges
+from admire_bridge.runtime.audit import Audit
 
 MARKERS = markers_at([1, 9000], [1, 9000])
 GENES = [["A1", "1", 101, 500], ["B-2", "2", 1, 70]]

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.stats import poisson_binom
 
 import admire_bridge as ab
-from admire_bridge.cnv.describe.arms import excess_of_changes
-from admire_bridge.cnv.describe.genes import gene_calls
-from admire_bridge.cnv.describe.regions import cohort_profile
-from admire_bridge.cnv.restriction import sample_means
-from admire_bridge.multiple_testing import q_values
+from admire_bridge.cnv.annotate.arms import excess_of_changes
+from admire_bridge.cnv.annotate.genes import gene_calls
+from admire_bridge.cnv.annotate.regions import cohort_profile
+from admire_bridge.cnv.core.restriction import sample_means
+from admire_bridge.numeric.multiple_testing import q_values
 
 
 def test_calls_agree_with_the_events(result, event_at):

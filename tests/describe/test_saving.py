@@ -10,7 +10,7 @@ from cohorts import Toy
 
 import admire_bridge as ab
 from admire_bridge.cli.cnv import cnv
-from admire_bridge.cnv.describe.matrices import BySample
+from admire_bridge.cnv.annotate.matrices import BySample
 
 MATRICES = ("event_amplitudes", "event_calls", "gene_values", "gene_calls", "arm_values")
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import admire_bridge as ab
-from admire_bridge.io.sample_names import match_samples
+from admire_bridge.tables.sample_names import match_samples
 
 PATIENT = "TCGA-AB-0001"
 

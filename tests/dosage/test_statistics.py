@@ -12,7 +12,7 @@ from scipy import stats
 from admire_bridge.dosage.analysis import analyse
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.dosage.scores import dosage_scorer, normal_scores, ranks, shared_design
-from admire_bridge.expression.permutations import Shuffler
+from admire_bridge.expression.core.permutations import Shuffler
 
 
 def plain(samples):

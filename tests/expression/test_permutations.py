@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import admire_bridge as ab
-from admire_bridge.expression import filtering
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.permutations import Shuffler, unique_permutations
-from admire_bridge.expression.pooled import Grid, pool
+from admire_bridge.expression.core import filtering
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.permutations import Shuffler, unique_permutations
+from admire_bridge.expression.core.pooled import Grid, pool
 
 
 @pytest.mark.parametrize(

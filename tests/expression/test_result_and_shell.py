@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 
 import admire_bridge as ab
 from admire_bridge.cli.twilight import twilight
-from admire_bridge.expression.survey import plane
+from admire_bridge.expression.core.survey import plane
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_the_shell_takes_bare_p_values(command, run, tmp_path):
 def test_the_output_folder_is_checked_before_the_work(command, tmp_path, monkeypatch):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "genes.tsv").write_text("mine")
-    monkeypatch.setattr("admire_bridge.expression.api.twilight", None)
+    monkeypatch.setattr("admire_bridge.api.expression.twilight", None)
     assert isinstance(command().exception, ab.InputError)
     assert (tmp_path / "out" / "genes.tsv").read_text() == "mine"
 

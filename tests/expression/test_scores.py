@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import admire_bridge as ab
-from admire_bridge.expression.design import Design
-from admire_bridge.expression.permutations import Listed, Shuffler
-from admire_bridge.expression.pooled import TailCounter, pool
-from admire_bridge.expression.scores import LinearScorer, residual_tiles
+from admire_bridge.expression.core.design import Design
+from admire_bridge.expression.core.permutations import Listed, Shuffler
+from admire_bridge.expression.core.pooled import TailCounter, pool
+from admire_bridge.expression.core.scores import LinearScorer, residual_tiles
 
 
 def residuals(model, y):

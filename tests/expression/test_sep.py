@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import admire_bridge as ab
-from admire_bridge.expression.exclusion import exclude, signed_rank_p
-from admire_bridge.expression.fdr import fit_mixture, q_values
+from admire_bridge.expression.core.exclusion import exclude, signed_rank_p
+from admire_bridge.expression.core.fdr import fit_mixture, q_values
 
 
 def mixed(pi0, m=2000, seed=0):
@@ -65,7 +65,7 @@ def test_a_known_pi0_is_recovered(pi0):
 def test_a_very_long_list_is_searched_in_strides(monkeypatch):
     p = mixed(0.6, 10_000)
     whole = ab.sep(p, penalty=0.02).pi0
-    monkeypatch.setattr("admire_bridge.expression.fdr.MOST_SEARCHED", 4000)
+    monkeypatch.setattr("admire_bridge.expression.core.fdr.MOST_SEARCHED", 4000)
     assert 0 < abs(ab.sep(p, penalty=0.02).pi0 - whole) < 0.01
 
 

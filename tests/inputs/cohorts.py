@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from cohorts import as_matrix
 
-from admire_bridge.audit import Audit
-from admire_bridge.cnv.input_options import InputOptions
 from admire_bridge.cnv.prepare import build_cohort
+from admire_bridge.cnv.read.options import InputOptions
+from admire_bridge.runtime.audit import Audit
 
 BIN = 100_000
 BINS = 400

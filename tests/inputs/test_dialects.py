@@ -19,7 +19,7 @@ from inputs.cohorts import (
 )
 
 import admire_bridge as ab
-from admire_bridge.io.callers import CALLER_NAMED
+from admire_bridge.cnv.read.callers import CALLER_NAMED
 
 NONE = np.nan
 ALIQUOT = "f4171ca1-a9b6-4e8a-8e80-a259329ac696"

@@ -10,8 +10,8 @@ import pytest
 from inputs.cohorts import MARKERS, WRITERS, cohort_of, copies_by_bin, segments_of
 
 import admire_bridge as ab
-from admire_bridge.audit import Audit
-from admire_bridge.io.matrix import read_matrix
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.tables.matrix import read_matrix
 
 ROUNDS = int(os.environ.get("ADMIRE_FUZZ", 60))
 CELLS = [

@@ -6,8 +6,8 @@ import pytest
 from inputs.cohorts import MARKERS, assert_same, cohort_of, counts, plain, seg
 
 import admire_bridge as ab
-from admire_bridge.audit import Audit
-from admire_bridge.io.matrix import read_matrix
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.tables.matrix import read_matrix
 
 N = len(MARKERS)
 

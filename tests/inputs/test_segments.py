@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from inputs.cohorts import MARKERS, assert_same, cohort_of, counts, dense, plain, seg
 
 import admire_bridge as ab
-from admire_bridge.genome.arrays import weighted_medians
 from admire_bridge.interop.ranges import flavour_of, to_ranges
-from admire_bridge.io import limits
+from admire_bridge.numeric.arrays import weighted_medians
+from admire_bridge.runtime import limits
 
 AS_GIVEN = {"value_scale": "log2", "gaps": "missing"}
 

@@ -8,11 +8,12 @@ import pytest
 from inputs.cohorts import counts
 
 import admire_bridge as ab
-from admire_bridge.audit import Audit
-from admire_bridge.io import barcodes, limits
-from admire_bridge.io.matrix import read_matrix
-from admire_bridge.io.sample_sheet import read_sample_sheet
-from admire_bridge.io.tables import read_names, read_table
+from admire_bridge.runtime import limits
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.tables import barcodes
+from admire_bridge.tables.matrix import read_matrix
+from admire_bridge.tables.reader import read_names, read_table
+from admire_bridge.tables.sample_sheet import read_sample_sheet
 
 CLEAN = "gene\t007\tS2\nA1\t1.5\t-2000.25\nGène\t0.125\tNA\n0012\t3\t4e-2\n"
 HEAD, _, BODY = CLEAN.partition("\n")

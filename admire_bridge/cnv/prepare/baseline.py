@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
 from admire_bridge.cnv.prepare.tracks import Tracks
-from admire_bridge.errors import InputError, broken_rule
-from admire_bridge.genome.arrays import how_many
+from admire_bridge.cnv.read.selection import SEX_COLUMNS, Annotations
 from admire_bridge.genome.chromosomes import Chromosomes
-from admire_bridge.io.layout import column_key
-from admire_bridge.io.selection import SEX_COLUMNS, Annotations
+from admire_bridge.numeric.arrays import how_many
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, broken_rule
+from admire_bridge.tables.layout import column_key
 
 _SEX_NAMED = (
     dict.fromkeys(("f", "female", "woman", "xx"), "female")

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
-from admire_bridge.io.measurements import Segments
+from admire_bridge.cnv.read.measurements import Segments
+from admire_bridge.runtime.audit import Audit
 
 # A segment without a count, such as a neutral gap, keeps its value when another joins it.
 _UNCOUNTED = 1e12

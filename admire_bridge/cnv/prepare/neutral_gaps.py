@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.read.measurements import MarkerList, Segments
+from admire_bridge.cnv.read.tidying import in_order
 from admire_bridge.genome import builds
-from admire_bridge.genome.arrays import how_many
 from admire_bridge.genome.chromosomes import POSITION_MASK
 from admire_bridge.genome.names import bare_name, in_genome_order, is_minor_contig
-from admire_bridge.io.limits import MAX_POSITION, refuse_past_limit
-from admire_bridge.io.measurements import MarkerList, Segments
-from admire_bridge.io.tidying import in_order
+from admire_bridge.numeric.arrays import how_many
+from admire_bridge.runtime.limits import MAX_POSITION, refuse_past_limit
 
 # Callers stop short of the telomeres. So short a tip that no sample lists was not measured.
 _UNMEASURED_TIP = 3_000_000

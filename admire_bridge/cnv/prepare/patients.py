@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
-from admire_bridge.cnv.input_options import InputOptions
-from admire_bridge.io.barcodes import patient_of
-from admire_bridge.io.callers import PATIENT
-from admire_bridge.io.layout import column_key
-from admire_bridge.io.selection import Annotations
+from admire_bridge.cnv.read.callers import PATIENT
+from admire_bridge.cnv.read.options import InputOptions
+from admire_bridge.cnv.read.selection import Annotations
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.tables.barcodes import patient_of
+from admire_bridge.tables.layout import column_key
 
 # Words for a patient who is not known, as column keys: "" stands for "?" and "--".
 _NO_PATIENT = frozenset(

@@ -8,25 +8,25 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
-from admire_bridge.cnv.cohort import Cohort
-from admire_bridge.cnv.input_options import InputOptions
-from admire_bridge.cnv.markers import Markers
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.prepare.baseline import centre, level_sex_chromosomes, read_sexes
 from admire_bridge.cnv.prepare.neutral_gaps import with_neutral_gaps
 from admire_bridge.cnv.prepare.patients import assign_patients
 from admire_bridge.cnv.prepare.placement import place_probes, place_segments, probes_of_bins
 from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
 from admire_bridge.cnv.prepare.tracks import Tracks
-from admire_bridge.errors import InputError
-from admire_bridge.genome.arrays import how_many, starts_run
+from admire_bridge.cnv.read.measurements import Probes, Segments
+from admire_bridge.cnv.read.options import InputOptions
+from admire_bridge.cnv.read.regions import read_exclusions
+from admire_bridge.cnv.read.segments import Parsed, parse_input
+from admire_bridge.cnv.read.selection import report_empty
+from admire_bridge.cnv.read.tidying import are_bins
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
-from admire_bridge.io.measurements import Probes, Segments
-from admire_bridge.io.regions import read_exclusions
-from admire_bridge.io.segments import Parsed, parse_input
-from admire_bridge.io.selection import report_empty
-from admire_bridge.io.tidying import are_bins
-from admire_bridge.parallel import Mapper, thread_map
+from admire_bridge.numeric.arrays import how_many, starts_run
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.parallel import Mapper, thread_map
 
 
 @dataclass(frozen=True)

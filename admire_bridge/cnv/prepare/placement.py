@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.audit import Audit
 from admire_bridge.cnv.prepare.joining import joined_values
 from admire_bridge.cnv.prepare.tracks import Dense, Runs
-from admire_bridge.errors import AdmireWarning, InputError
-from admire_bridge.genome.arrays import bases_within, distinct, how_many, starts_run, union
+from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments
 from admire_bridge.genome.chromosomes import Chromosomes, loci
-from admire_bridge.io.measurements import MarkerList, Probes, Segments
-from admire_bridge.parallel import Mapper
+from admire_bridge.numeric.arrays import bases_within, distinct, how_many, starts_run, union
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import AdmireWarning, InputError
+from admire_bridge.runtime.parallel import Mapper
 
 Regions = tuple[NDArray[np.int64], NDArray[np.int64]]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from admire_bridge import scratch
-from admire_bridge.cnv.intervals import stretches
-from admire_bridge.cnv.profiles import Profiles
-from admire_bridge.genome.arrays import medians_in_place, starts_run, weighted_medians
+from admire_bridge.cnv.core.intervals import stretches
+from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.chromosomes import POSITION_BITS
-from admire_bridge.parallel import Mapper
+from admire_bridge.numeric.arrays import medians_in_place, starts_run, weighted_medians
+from admire_bridge.runtime import scratch
+from admire_bridge.runtime.parallel import Mapper
 
 
 @dataclass

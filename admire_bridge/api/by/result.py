@@ -1,0 +1,140 @@
+"""The results of many cohorts, each of which was analysed on its own."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from admire_bridge.api.cnv_result import EVENTS, CnvResult, error_rate
+from admire_bridge.api.results import Result
+from admire_bridge.cnv.annotate.genes import text_column
+from admire_bridge.folders.format import RECORD, write_result
+from admire_bridge.folders.names import folder_names, refuse_unwritable
+from admire_bridge.folders.replacing import replacing
+from admire_bridge.genome.names import natural_key
+from admire_bridge.interop.ranges import to_ranges
+from admire_bridge.runtime.errors import InputError, first_few
+
+ANALYSIS = "cohorts"
+COHORTS = "cohorts.tsv"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CnvCohorts(Result, Mapping[str, CnvResult]):
+    """A mapping from the name of each cohort to its result. Error rates hold within a cohort."""
+
+    results: dict[str, CnvResult] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, record: dict[str, Any], results: Mapping[str, CnvResult]) -> Self:
+        # R's list is the user's to change.
+        if not (results and all(n and isinstance(r, CnvResult) for n, r in results.items())):
+            raise InputError("The cohorts must be one or more results of admire, each with a name.")
+        ordered = {name: results[name] for name in sorted(results, key=natural_key)}
+        return cls(record, _tables({name: _outline(r) for name, r in ordered.items()}), ordered)
+
+    def __getitem__(self, name: str) -> CnvResult:
+        if name not in self.results:
+            raise KeyError(f"There is no cohort {name!r}, only {first_few(self.results)}.")
+        return self.results[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @property
+    def cohorts(self) -> pd.DataFrame:
+        """A row for each cohort: its name, its folder, and its samples, patients and events."""
+        return self.tables[COHORTS].copy()
+
+    @property
+    def cohort_records(self) -> list[dict[str, Any]]:
+        return [result.record for result in self.values()]
+
+    @property
+    def events(self) -> Any:
+        """The events of all cohorts as a PyRanges, like those of one."""
+        return to_ranges(self.to_frame(), next(iter(self.values())).flavour)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The events of all cohorts, with a column `cohort`: 1-based and closed."""
+        return self.tables[EVENTS].copy()
+
+    def save(self, folder: str | os.PathLike[str], **extras: Any) -> Path:
+        """Write a result folder for each cohort, and the tables of all; `load` reads it back.
+
+        `extras` are those of `CnvResult.save`: report, gistic and plot_format.
+        """
+        folder = Path(folder).expanduser()
+        save_cohorts(folder, self.record, list(self), self.items(), extras)
+        return folder
+
+    def summary(self) -> str:
+        lines = [self._headline(), *(f"  {line}" for line in self._audit_lines())]
+        rows = list(self.tables[COHORTS].itertuples())
+        width = max(len(row.cohort) for row in rows)
+        lines += [
+            f"{row.cohort:<{width}}  {row.n_samples:>6,} samples  {row.n_patients:>6,} patients  "
+            f"{row.n_events:>5,} events"
+            for row in rows
+        ]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<CnvCohorts: {self._headline()}>"
+
+    def _headline(self) -> str:
+        n, events = len(self.tables[COHORTS]), len(self.tables[EVENTS])
+        rate = error_rate(self.record)
+        return (
+            f"{n} cohort{'s' * (n > 1)} by {self.record['options']['by']}, with {events:,} "
+            f"recurrent event{'s' * (events != 1)} at {rate} within each"
+        )
+
+
+def save_cohorts(
+    folder: Path,
+    record: dict[str, Any],
+    names: list[str],
+    results: Iterable[tuple[str, CnvResult]],
+    extras: Mapping[str, Any],
+) -> str:
+    """Save each result as it comes, and keep none; all take effect at the end. Gives a summary."""
+    folders, outlines = folder_names(names), {}
+    refuse_unwritable(folders.values())
+    with replacing(folder, ANALYSIS) as new:
+        for name, result in results:
+            result.save(new / folders[name], **extras)
+            outlines[name] = _outline(result)
+            del result  # with all that was derived from it, while the next is analysed
+        tables = _tables({name: outlines[name] for name in names})
+        write_result(new, ANALYSIS, record, tables, {}, [f"{f}/{RECORD}" for f in folders.values()])
+    return CnvCohorts(record, tables).summary()
+
+
+Outline = tuple[dict[str, Any], pd.DataFrame]
+
+
+def _outline(result: CnvResult) -> Outline:
+    return result.record["cohort"], result.tables[EVENTS]
+
+
+def _tables(outlines: Mapping[str, Outline]) -> dict[str, pd.DataFrame]:
+    sizes, events = zip(*outlines.values(), strict=True)
+    cohorts = pd.DataFrame(
+        {
+            "cohort": text_column(list(outlines)),
+            "folder": text_column(list(folder_names(list(outlines)).values())),
+            "n_samples": [size["samples"] for size in sizes],
+            "n_patients": [size["patients"] for size in sizes],
+            "n_events": [len(own) for own in events],
+        }
+    )
+    pooled = pd.concat([own for own in events if len(own)] or events[:1], ignore_index=True)
+    pooled.insert(0, "cohort", cohorts["cohort"].repeat(cohorts["n_events"]).array)
+    return {COHORTS: cohorts, EVENTS: pooled}

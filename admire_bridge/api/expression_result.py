@@ -1,0 +1,140 @@
+"""The result of `twilight`, `sep` or `filter_permutations`: a record and a few tables."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from admire_bridge.api.results import DrawnResult
+from admire_bridge.folders.format import Writer
+from admire_bridge.folders.replacing import save_folder
+from admire_bridge.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+GENES = "genes.tsv"
+EFFECT_SIZES = "effect_sizes.tsv"
+PERMUTATION_MAP = "permutation_map.tsv"
+PERMUTATIONS = "permutations.tsv"
+TABLES = (GENES, EFFECT_SIZES, PERMUTATION_MAP, PERMUTATIONS)
+
+# The table and the column that each plot needs.
+PLOTS = {
+    "scores": (GENES, "score"),
+    "volcano": (GENES, "log_fold_change"),
+    "local_fdr": (GENES, "local_fdr"),
+    "effect_sizes": (EFFECT_SIZES, "differential"),
+    "gene_lists": (GENES, "q_value"),
+    "permutations": (PERMUTATION_MAP, "ks"),
+}
+
+
+class TwilightResult(DrawnResult):
+    @property
+    def genes(self) -> pd.DataFrame:
+        """A row for each gene, in input order. Genes that could not be tested have NaN."""
+        return self._table(GENES, "Call twilight or sep.")
+
+    @property
+    def effect_sizes(self) -> pd.DataFrame:
+        """The histogram of the log fold changes: of all genes, and of the differential ones."""
+        return self._table(EFFECT_SIZES, "It takes fold changes beside the p-values.")
+
+    @property
+    def permutation_map(self) -> pd.DataFrame:
+        """For up to 1,000 permutations, how uniform their p-values are."""
+        return self._table(PERMUTATION_MAP, "Call twilight or filter_permutations.")
+
+    @property
+    def permutations(self) -> pd.DataFrame:
+        """A row for each permutation, the observed one first: a `permutation_file`."""
+        return self._table(PERMUTATIONS, "Call twilight with keep_permutations=True.")
+
+    @property
+    def pi0(self) -> float | None:
+        """The estimated share of genes that are not differential."""
+        return self._fact("sep", "pi0")
+
+    @property
+    def pi0_interval(self) -> tuple[float, float] | None:
+        lower, upper = self._fact("sep", "pi0_lower"), self._fact("sep", "pi0_upper")
+        return None if lower is None else (lower, upper)
+
+    @property
+    def penalty(self) -> float | None:
+        return self._fact("sep", "penalty")
+
+    @property
+    def baseline(self) -> str | None:
+        return self._fact("test", "baseline")
+
+    @property
+    def case(self) -> str | None:
+        """The group in which genes with a positive score are higher."""
+        return self._fact("test", "case")
+
+    @property
+    def s0(self) -> float | None:
+        return self._fact("test", "s0")
+
+    @property
+    def confidence_line(self) -> float | None:
+        """A gene is a `candidate` if its score is further than this from the expected one."""
+        return self._fact("test", "confidence_line")
+
+    @property
+    def plots(self) -> list[str]:
+        """The names of the plots that this result can draw."""
+        return [n for n, (table, column) in PLOTS.items() if column in self.tables.get(table, ())]
+
+    def plot(self, name: str) -> "Figure":
+        """One of `plots`, as a matplotlib Figure."""
+        from admire_bridge.report.expression import draw
+
+        if name not in self.plots:
+            raise InputError(f"This result has the plots {', '.join(self.plots)}, not {name!r}.")
+        return draw(self, name)
+
+    def save(
+        self, folder: str | os.PathLike[str], *, report: bool = False, plot_format: str = "pdf"
+    ) -> Path:
+        """Write the tables and run.json; with `report` also report.html and the plots."""
+        files: dict[str, Writer] = {}
+        if report:
+            from admire_bridge.report.page import report_files
+
+            files = report_files(self, plot_format)
+        return save_folder(folder, "twilight", self.record, self.tables, files)
+
+    def summary(self) -> str:
+        lines = []
+        if test := self.record.get("test"):
+            compared = f"{test['variable']} in {test['samples']:,} samples"
+            if self.baseline is not None:
+                compared = (
+                    f"{self.case} ({test['case_samples']:,} samples) against the baseline "
+                    f"{self.baseline} ({test['baseline_samples']:,})"
+                )
+            lines += [
+                f"{test['score']} scores of {test['genes']:,} genes: {compared}",
+                f"{test['permutations']:,} permutations ({test['scheme']}); median distance of "
+                f"their p-values from uniform: {test['median_ks']:.3f}",
+            ]
+        if self.pi0 is not None:
+            interval = " ({:.3f} to {:.3f})".format(*self.pi0_interval) if self.pi0_interval else ""
+            found = [f"{(self.genes['q_value'] <= q).sum():,} at {q}" for q in (0.01, 0.05, 0.1)]
+            lines += [f"pi0: {self.pi0:.3f}{interval}", f"genes by q-value: {', '.join(found)}"]
+        return "\n".join(lines + self._audit_lines())
+
+    def __repr__(self) -> str:
+        return f"TwilightResult\n{self.summary()}"
+
+    def _fact(self, part: str, name: str) -> Any:
+        return self.record.get(part, {}).get(name)
+
+    def _table(self, name: str, fix: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise AttributeError(f"This result has no {Path(name).stem}. {fix}")
+        return self.tables[name]

@@ -1,0 +1,50 @@
+"""The noise of an unsegmented matrix: each sample's own, and the bias that a probe has in all."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.runtime.scratch import blocks, by_rows
+
+_MEDIAN_STEP = 0.6745 * 2**0.5  # between two standard normal values
+_PAIRS = 20_000  # of adjacent probes are enough for a median
+# In a small region a single series has few values and no tail; the sum of several has one.
+_STAND_INS = 8
+
+
+def probe_noise(profiles: Profiles) -> float:
+    """The typical standard deviation of a sample's noise."""
+    steps = _steps(profiles.rows, _PAIRS // 20)
+    return _deviation(steps[np.isfinite(steps)])
+
+
+def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
+    """Stand-ins for the probes' bias, if there is any, to be shifted along with the patients.
+
+    A probe that reads high in every sample recurs like a driver, and shifts would not know of it.
+    It shows as an aggregate that is rougher from probe to probe than the shifted samples' sum.
+    """
+    rng = np.random.default_rng(0)  # a fixed stand-in for white noise, not a choice of the user's
+    (total_steps,) = _steps(aggregate[None], _PAIRS)
+    if not (n_steps := len(total_steps)):
+        return []
+    turns, turned = rng.integers(n_steps, size=profiles.n_samples), np.zeros(n_steps, np.float32)
+    for samples in blocks(*profiles.rows.shape):
+        for steps, turn in zip(_steps(profiles.rows[samples], _PAIRS), turns[samples], strict=True):
+            turned += np.roll(steps, turn)
+    shifted, observed = _deviation(turned), _deviation(total_steps)
+    # Three standard errors of the ratio of two such medians.
+    if observed <= shifted * (1 + 5 / np.sqrt(n_steps)):
+        return []
+    each = ((observed**2 - shifted**2) / _STAND_INS) ** 0.5
+    bias = rng.standard_normal((_STAND_INS, len(aggregate)), np.float32) * each
+    return [Profiles.from_rows(bias)]
+
+
+def _steps(rows: NDArray, most: int) -> NDArray:
+    every = 1 + rows.shape[1] // most
+    return np.vstack(by_rows(lambda own: rows[own, 1::every] - rows[own, :-1:every], rows))
+
+
+def _deviation(steps: NDArray) -> float:
+    return float(np.median(np.abs(steps))) / _MEDIAN_STEP if steps.size else 0.0

@@ -1,0 +1,1 @@
+"""From the callers' files to segments or probes."""

@@ -1,0 +1,1 @@
+"""Scores, permutations and false discovery rates, on arrays."""

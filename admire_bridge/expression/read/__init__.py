@@ -1,0 +1,1 @@
+"""From a matrix and a sample sheet to a checked study."""

@@ -1,0 +1,1 @@
+"""The result folder: its format, and saving and opening it."""

@@ -1,0 +1,66 @@
+"""One table of a result as a TSV or Parquet file, which reads back exactly."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from admire_bridge.folders.parquet import read_parquet, write_parquet
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+NEEDS_APOSTROPHE = r"^(?=[=+\-@\t\r'])"
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    if path.suffix == ".parquet":
+        write_parquet(table, path)
+    else:
+        write_tsv(table, path)
+
+
+def write_tsv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
+    """Users' text stays text when a spreadsheet opens it."""
+    safe = table.copy(deep=False)
+    for column in _text_columns(column_types(table)):
+        safe[column] = _as_plain_text(safe[column])
+    safe.columns = _as_plain_text(safe.columns)
+    safe.to_csv(path, sep="\t", index=False, lineterminator="\n")
+
+
+def _as_plain_text(cells: Any) -> Any:
+    return cells.astype("string[python]").str.replace(NEEDS_APOSTROPHE, "'", regex=True)
+
+
+def read_saved_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
+    if path.suffix == ".parquet":
+        return read_parquet(path)
+    # Reals are read as text first: pandas 2 would otherwise be off in their last digit.
+    reals = {name: kind for name, kind in types.items() if kind.startswith("float")}
+    as_text = dict.fromkeys([*reals, *_text_columns(types)], str)
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        header=0,
+        lineterminator="\n",
+        names=list(types),
+        dtype={**types, **as_text},
+        keep_default_na=False,
+        na_values=[""],
+        skip_blank_lines=False,
+    ).astype(dict.fromkeys(reals, object))
+    table = table.astype(reals)
+    for column in _text_columns(types):
+        table[column] = table[column].str.removeprefix("'")
+    return table
+
+
+def column_types(table: pd.DataFrame) -> dict[str, str]:
+    return {
+        str(name): str(dtype) if pd.api.types.is_numeric_dtype(dtype) else "text"
+        for name, dtype in table.dtypes.items()
+    }
+
+
+def _text_columns(types: Mapping[str, str]) -> list[str]:
+    return [name for name, kind in types.items() if kind == "text"]

@@ -1,0 +1,1 @@
+"""Statistics and array operations that several analyses share."""

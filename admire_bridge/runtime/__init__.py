@@ -1,0 +1,1 @@
+"""What every run needs: options, errors, the audit, progress, threads, scratch arrays, numba."""

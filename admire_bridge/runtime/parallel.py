@@ -1,0 +1,115 @@
+"""The one place where work is spread: over threads, or over the workers of a cluster."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import lru_cache
+from importlib.util import find_spec
+from threading import Lock
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.options import AnalysisOptions
+
+# Like the built-in map: results come in the order of the tasks, whatever the number of workers.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+@contextmanager
+def workers(options: AnalysisOptions) -> Iterator[Mapper]:
+    """A map over threads, or over the cluster of `options.scheduler`.
+
+    The function, the tasks and the results must pickle, and the function must change nothing that
+    it or its task refers to, its own caches aside. Nor may an array change once a task has seen
+    it. What a result takes over from the function or its task is then that very object, as with
+    threads.
+    """
+    if options.scheduler is None:
+        spread = thread_map(options.threads, _limit_blas)
+    elif find_spec("distributed"):
+        from admire_bridge.runtime.cluster.mapper import cluster_map
+
+        spread = cluster_map(options.scheduler)
+    else:
+        raise InputError("A scheduler needs Dask. Install admire-bridge with its extra [dask].")
+    with one_blas_thread(), spread as mapper:
+        yield mapper
+
+
+def available_cores() -> int:
+    """The cores that this process may use, which on a cluster is fewer than the node has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def thread_map(threads: int | None, prepare: Callable[[], Any] | None = None) -> Iterator[Mapper]:
+    """For work that must stay in this process. The pool ends with it, so that R can fork."""
+    threads = threads or available_cores()
+    if threads == 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(threads, initializer=prepare)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class ProcessSetting:
+    """A context that changes the whole process: the first thread in enters, the last out leaves."""
+
+    def __init__(self, context: Callable[[], AbstractContextManager]) -> None:
+        self._context, self._entered = context, ExitStack()
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._entered.enter_context(self._context())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._entered.close()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would change the last bits, and fight with ours.
+
+    Some builds of it have one limit for the process, and others one for each thread.
+    """
+    with _blas_limit_of_process, _limit_blas():
+        yield
+
+
+@contextmanager
+def _blas_limit_from_any_thread() -> Iterator[None]:
+    """threadpoolctl lets only the thread that set a limit lift it, so that gets its own."""
+    with ThreadPoolExecutor(1) as keeper:
+        limit = keeper.submit(_limit_blas).result()
+        try:
+            yield
+        finally:
+            keeper.submit(limit.restore_original_limits).result()
+
+
+def _limit_blas() -> Any:
+    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(1)
+def _libraries(_modules_imported: int) -> ThreadpoolController:
+    """The search takes as long as a small task, and only an import can bring another library."""
+    return ThreadpoolController()
+
+
+_blas_limit_of_process = ProcessSetting(_blas_limit_from_any_thread)

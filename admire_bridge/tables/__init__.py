@@ -1,0 +1,1 @@
+"""Any table as people save it; sample sheets and barcodes."""

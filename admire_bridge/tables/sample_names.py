@@ -1,0 +1,76 @@
+"""Which names in two tables mean the same sample."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.tables.barcodes import is_tcga_normal, patient_of, tcga_sample_of
+
+_PARTS = (16, 19)  # the length of a TCGA barcode up to its vial, and up to its portion
+
+
+def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
+    """For those of our names that have one, their name for the same sample."""
+    matches = {name: name for name in set(ours) & set(theirs)}
+    our_spellings, their_spellings = _grouped(ours, _spelling), _grouped(theirs, _spelling)
+    for key, names in our_spellings.items():
+        if len(names) == len(their_spellings[key]) == 1:
+            matches[names[0]] = their_spellings[key][0]
+
+    our_tumours, their_tumours = (
+        _grouped((name for name in names if _is_tcga_tumour(name)), patient_of)
+        for names in (ours, theirs)
+    )
+    by_sample = _grouped(theirs, tcga_sample_of)
+    for name in set(ours) - set(matches):
+        sample = tcga_sample_of(name)
+        candidates = by_sample[sample] if sample else []
+        if not candidates and _is_tcga_tumour(name):
+            # A barcode that names only the patient stands for the tumour, if there is just one.
+            tumours = their_tumours[patient_of(name)]
+            kinds = {tcga_sample_of(t) for t in tumours + our_tumours[patient_of(name)]}
+            candidates = tumours if len(kinds - {None}) <= 1 else []
+        if candidates:
+            matches[name] = _closest(name, candidates)
+    return {name: matches[name] for name in ours if name in matches}
+
+
+def respelt(ours: Sequence[str], theirs: Sequence[str], audit: Audit) -> list[str]:
+    """Our names as they have them. Of two aliquots of a sample, one takes the name."""
+    taken, changes = set(ours), {}
+    for name, match in sorted(match_samples(ours, theirs).items()):
+        if match not in taken:
+            taken.add(match)
+            changes[name] = match
+    count_respelt(changes, audit)
+    return [changes.get(name, name) for name in ours]
+
+
+def count_respelt(matches: Mapping[str, str], audit: Audit) -> None:
+    changes = [f"{ours} as {theirs}" for ours, theirs in matches.items() if ours != theirs]
+    audit.count("respelt", len(changes), "names matched by barcode or spelling", changes)
+
+
+def _grouped(
+    names: Iterable[str], key: Callable[[str], str | None]
+) -> defaultdict[str | None, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return groups
+
+
+def _spelling(name: str) -> str:
+    """What a name keeps in another letter case, and as the name of a column in R."""
+    return re.sub(r"[\W_]", ".", re.sub(r"^X(?=\d)", "", name)).casefold()
+
+
+def _is_tcga_tumour(name: str) -> bool:
+    return (patient_of(name) or "").startswith("TCGA") and not is_tcga_normal(name)
+
+
+def _closest(name: str, barcodes: list[str]) -> str:
+    """The aliquot of the same vial and portion, if there is one; else the first in order."""
+    own = _spelling(name)
+    return min(barcodes, key=lambda b: ([not _spelling(b).startswith(own[:n]) for n in _PARTS], b))

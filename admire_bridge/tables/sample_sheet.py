@@ -1,0 +1,105 @@
+"""The table that says what is known of each sample."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from admire_bridge.runtime.audit import Audit
+from admire_bridge.runtime.errors import InputError, broken_rule, first_few
+from admire_bridge.tables.cells import MISSING
+from admire_bridge.tables.reader import Table, read_table
+
+SAMPLE_COLUMNS = (
+    *("sample", "sample_id", "sample_name", "samples", "Tumor_Sample_Barcode", "array"),
+    *("id", "barcode", "name", "GDC_Aliquot", "aliquot"),
+)
+# As a group, "None" and "-" say something.
+_UNKNOWN = frozenset(MISSING) - {"None", "-", "null", "na"}
+
+
+@dataclass(frozen=True)
+class SampleSheet:
+    table: Table
+    # The table's row for each sample, in the sheet's order.
+    rows: dict[str, int]
+
+    @property
+    def samples(self) -> list[str]:
+        return list(self.rows)
+
+    def find(self, *columns: str) -> str | None:
+        """The first of these columns that the sheet has, as the sheet spells it."""
+        column = self.table.find(*columns)
+        return None if column is None else self.table.title(column)
+
+    def is_numeric(self, column: str) -> bool:
+        return self.table.is_numeric(self.table.require(column))
+
+    def text(self, column: str, samples: Sequence[str]) -> list[str | None]:
+        """Each sample's cell; None if that is missing, or the sheet lacks the sample."""
+        cells = self.table.text(self.table.require(column))
+        found = [cells[self.rows[sample]] if sample in self.rows else "" for sample in samples]
+        return [None if cell in _UNKNOWN else cell for cell in found]
+
+    def numbers(self, column: str, samples: Sequence[str]) -> NDArray[np.float64]:
+        """Each sample's number; NaN if that is missing, or the sheet lacks the sample."""
+        values = np.append(self.table.numbers(self.table.require(column)), np.nan)
+        return values[[self.rows.get(sample, -1) for sample in samples]]
+
+
+def read_sample_sheet(
+    source: Any, audit: Audit, samples: Collection[str] = (), columns: Iterable[str] = ()
+) -> SampleSheet:
+    """Read a file or a DataFrame with a row for each sample.
+
+    Give the `samples` of the data: the column that holds most of them then names the samples,
+    whatever its header, and a sheet with none of them is an error. The `columns` that you will ask
+    for help to tell the header from a title.
+    """
+    table = read_table(source, audit, "sample sheet", known=[*SAMPLE_COLUMNS, *columns])
+    if not len(table):
+        raise InputError(f"{table.name} lists no samples.")
+    naming = _naming_column(table, set(samples))
+    rows: dict[str, int] = {}
+    repeats = []
+    for row, name in enumerate(table.text(naming)):
+        if name and rows.setdefault(name, row) != row:
+            repeats.append((name, row))
+    if repeats:
+        cells = np.column_stack([table.text(column) for column in range(table.width)])
+        if differing := {
+            name: 0 for name, row in repeats if (cells[row] != cells[rows[name]]).any()
+        }:
+            rule = f"{table.name}: a sample must have one row"
+            raise InputError(broken_rule(rule, differing, "Remove the wrong rows.", "sample"))
+    audit.count("repeated_sheet_rows", len(repeats), "repeated rows of the sample sheet skipped")
+    unnamed = len(table) - len(rows) - len(repeats)
+    audit.count(
+        "unnamed_sheet_rows", unnamed, "rows of the sample sheet skipped that name no sample"
+    )
+    return SampleSheet(table, rows)
+
+
+def _naming_column(table: Table, samples: set[str]) -> int:
+    named = table.find(*SAMPLE_COLUMNS) or 0
+    if not samples:
+        return named
+    listed = table.labels(named)[1]
+    if samples.issubset(listed):
+        return named
+    shared = [len(samples.intersection(table.labels(c)[1])) for c in range(table.width)]
+    if not max(shared):
+        hint = ""
+        if {name.lstrip("0") for name in samples} & {name.lstrip("0") for name in listed}:
+            hint = " They differ in leading zeros, which spreadsheets and read_csv drop."
+        raise InputError(
+            f"{table.name} names none of the samples. It has {first_few(listed)}; the data has "
+            f"{first_few(sorted(samples))}.{hint} Use the same names in both."
+        )
+    # A few numbers in a column of ages can equal the names of samples by chance.
+    if shared[named] and 2 * shared[named] >= max(shared):
+        return named
+    return shared.index(max(shared))
