@@ -30,10 +30,10 @@ def write_rows(
     offsets = np.frombuffer(offsets, np.int64)[labels.offset :]
     text = np.frombuffer(text, np.uint8)
 
-    def lines(block: slice) -> NDArray[np.uint8]:
+    def lines(block: slice) -> memoryview:
         values, ends = np.ascontiguousarray(rows(block), np.float64), offsets[block.start :]
         out = np.empty(ends[len(values)] - ends[0] + _LONGEST_CELL * values.size, np.uint8)
-        return out[: _format(text, ends, values, 10**decimals, out)]
+        return out[: _format(text, ends, values, 10**decimals, out)].data
 
     waiting = blocks(len(labels), 8 * width)
     for first in range(0, len(waiting), _BLOCKS_AHEAD):

@@ -8,15 +8,23 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import AnalysisOptions
 
-# Like the built-in map: results come in the order of the tasks, whatever the number of workers.
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Mapper(Protocol):
+    """Like the built-in map: results come in the order of the tasks, however many work on them."""
+
+    def __call__(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], /
+    ) -> Iterator[Result]: ...
 
 
 @contextmanager
