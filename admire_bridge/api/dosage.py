@@ -18,13 +18,14 @@ from admire_bridge.api.dosage_result import (
     DosageResult,
 )
 from admire_bridge.api.opening import open_result
-from admire_bridge.dosage.analysis import analyse
+from admire_bridge.dosage.core.analysis import analyse
 from admire_bridge.dosage.joining import LeftOut, join
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.expression.read.columns import split_own_columns
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.options import takes
 from admire_bridge.runtime.parallel import workers
+from admire_bridge.runtime.reporting import reporting
 
 
 @takes(DosageOptions)
@@ -41,7 +42,9 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
     cnv, left_out = open_result(result, audit, "copy-number result"), LeftOut(audit)
     with workers(given) as mapper:
         joined = join(cnv, matrix, own_columns, given, left_out)
-        tested = analyse(joined.copies, joined.expression, joined.design, given, mapper)
+        data = joined.copies, joined.expression, joined.design
+        shown = reporting(mapper, "Dosage")
+        tested = analyse(*data, given.score, given.permutations, given.seed, shown)
     genes = joined.genes.assign(**tested.statistics)
     has_p = genes["p_value"].notna().to_numpy()
     _count_untested(genes, len(joined.samples), left_out)

@@ -1,6 +1,8 @@
 """The public functions of differential expression: read, compute, and tabulate."""
 
+import math
 import warnings
+from collections import deque
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
@@ -17,7 +19,7 @@ from admire_bridge.api.expression_result import (
 )
 from admire_bridge.expression import tables
 from admire_bridge.expression.core import fdr
-from admire_bridge.expression.core.filtering import filter_orders
+from admire_bridge.expression.core.filtering import filter_rounds
 from admire_bridge.expression.core.permutations import (
     BalancedShuffler,
     Listed,
@@ -33,10 +35,13 @@ from admire_bridge.expression.read.columns import split_own_columns
 from admire_bridge.expression.read.lists import read_p_values, read_permutations
 from admire_bridge.expression.read.study import read_study
 from admire_bridge.expression.study import Study
+from admire_bridge.numeric.arrays import in_rows
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError
 from admire_bridge.runtime.options import RunOptions, takes
 from admire_bridge.runtime.parallel import Mapper, workers
+from admire_bridge.runtime.progress import tracked
+from admire_bridge.runtime.reporting import reporting
 
 MOST_FILTERED = 20_000
 
@@ -60,7 +65,7 @@ def twilight(matrix: Any, labels: Any, **options: Any) -> TwilightResult:
         scorer = _scorer(study, given, audit)
         scheme, permutations = _permutations(study, scorer, given, audit, mapper)
         observed = scorer.observed()
-        pooled = pool(scorer, permutations, observed, mapper)
+        pooled = pool(scorer, permutations, observed, reporting(mapper, "Permutations"))
         test, parts, departures = _describe(
             study, scorer, scheme, permutations, given, mapper, pooled.order_means
         )
@@ -71,7 +76,7 @@ def twilight(matrix: Any, labels: Any, **options: Any) -> TwilightResult:
         present, means = study.expression.present_and_mean
         genes = pd.DataFrame({"gene": study.expression.genes})
         genes["score"], genes["expected"], genes["p_value"] = (
-            tables.in_rows(values, scorer.genes, len(genes))
+            in_rows(values, scorer.genes, len(genes))
             for values in (observed, expected_scores(observed, pooled.order_means), pooled.p_values)
         )
         genes["log_fold_change"] = _slopes(study, scorer) if slopes is None else slopes
@@ -154,7 +159,7 @@ def _scorer(study: Study, given: PermutationOptions, audit: Audit) -> LinearScor
 
 def _slopes(study: Study, scorer: LinearScorer) -> np.ndarray:
     """The log fold change between the groups, or per unit of the covariate."""
-    return tables.in_rows(scorer.observed("fc"), scorer.genes, len(study.expression.genes))
+    return in_rows(scorer.observed("fc"), scorer.genes, len(study.expression.genes))
 
 
 def _permutations(
@@ -184,7 +189,9 @@ def _filtered(
             "used, ranked by how uniform their p-values are. To filter, ask for fewer."
         )
     sizes = given.permutations, given.filter_step, given.filter_draws
-    orders = filter_orders(scorer, shuffler, *sizes, given.seed, mapper)
+    rounds = filter_rounds(scorer, shuffler, *sizes, given.seed, mapper)
+    total = 1 if too_few else math.ceil((given.permutations - 1) / given.filter_step)
+    (orders,) = deque(tracked(rounds, "Filtering", total), maxlen=1)
     return "complete" if too_few else "filtered", Listed(orders)
 
 
@@ -221,19 +228,20 @@ def _sep(
     """SEP's facts and tables, for genes with a `p_value` and perhaps a `log_fold_change`."""
     tested = np.flatnonzero(genes["p_value"].notna())
     p = genes["p_value"].to_numpy()[tested]
-    mixture = fdr.fit_mixture(p, given.penalty, given.seed, mapper)
+    mixture = fdr.fit_mixture(p, given.penalty, given.seed, reporting(mapper, "SEP"))
     if mixture.caution:
         _warn(f"pi0 is taken as 1, since {mixture.caution}.")
     facts: dict[str, Any] = {"pi0": mixture.pi0, "penalty": mixture.penalty}
     facts["caution"] = mixture.caution
     columns = {"q_value": fdr.q_values(p, mixture.pi0), "local_fdr": mixture.local_fdr}
     if given.bootstrap:
-        bounds = fdr.bootstrap(p, mixture, given.bootstrap, given.confidence, given.seed, mapper)
+        shown = reporting(mapper, "Bootstrap")
+        bounds = fdr.bootstrap(p, mixture, given.bootstrap, given.confidence, given.seed, shown)
         for place, name in enumerate(("mean", "lower", "upper")):
             facts[f"pi0_{name}"] = float(bounds.pi0[place])
             columns[f"local_fdr_{name}"] = bounds.local_fdr[place]
     facts |= {"bootstrap": given.bootstrap, "confidence": given.confidence, "seed": given.seed}
-    genes = genes.assign(**{n: tables.in_rows(c, tested, len(genes)) for n, c in columns.items()})
+    genes = genes.assign(**{n: in_rows(c, tested, len(genes)) for n, c in columns.items()})
     parts = {GENES: genes[[name for name in tables.GENE_COLUMNS if name in genes]]}
     if "log_fold_change" in genes:
         fold_changes = genes["log_fold_change"].to_numpy()[tested]

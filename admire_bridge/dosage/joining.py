@@ -3,16 +3,15 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from admire_bridge.api.cnv_result import CnvResult
 from admire_bridge.cnv.annotate.matrices import values_by_gene
+from admire_bridge.dosage.core.scores import shared_design
 from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
-from admire_bridge.dosage.scores import shared_design
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.read.columns import Column, categories_of
 from admire_bridge.expression.read.covariates import nuisance_of, without_kind
@@ -54,7 +53,11 @@ class Joined:
 
 
 def join(
-    result: CnvResult, matrix: Any, own: Mapping[str, Any], given: DosageOptions, left_out: LeftOut
+    result: CnvResult,
+    matrix: object,
+    own: Mapping[str, object],
+    given: DosageOptions,
+    left_out: LeftOut,
 ) -> Joined:
     if result.genes.empty:
         raise InputError(
@@ -119,8 +122,8 @@ def _matched_samples(
 
 def _columns(
     samples: pd.DataFrame,
-    source: Any,
-    own: Mapping[str, Any],
+    source: object,
+    own: Mapping[str, object],
     given: DosageOptions,
     audit: Audit,
 ) -> dict[str, Column]:
@@ -157,7 +160,7 @@ def _columns(
     return columns
 
 
-def _sheet(source: Any, samples: pd.DataFrame, wanted: list[str], audit: Audit) -> SampleSheet:
+def _sheet(source: object, samples: pd.DataFrame, wanted: list[str], audit: Audit) -> SampleSheet:
     """The sheet by the result's names, whichever side's names or barcodes it has."""
     ours, theirs = list(samples["sample"]), list(samples["matrix_column"])
     try:

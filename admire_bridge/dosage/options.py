@@ -16,7 +16,7 @@ def _as_in_twilight(name: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class DosageOptions(AnalysisOptions):
-    sample_sheet: Any = _as_in_twilight("sample_sheet")
+    sample_sheet: object = _as_in_twilight("sample_sheet")
     adjust: list[str] | None = _as_in_twilight("adjust")
     block: str | None = option(
         None,

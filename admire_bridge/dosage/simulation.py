@@ -1,12 +1,13 @@
 """Tumours with segments and expression, in which it is known which genes follow their dosage."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.simulation import as_segments
 from admire_bridge.dosage.options import SimulationOptions
+from admire_bridge.expression.core.design import Floats
 from admire_bridge.runtime.options import takes
 
 CHROMOSOMES = 10
@@ -38,7 +39,7 @@ class SimulatedDosage(NamedTuple):
 
 
 @takes(SimulationOptions)
-def simulate_dosage(**options: Any) -> SimulatedDosage:
+def simulate_dosage(**options: object) -> SimulatedDosage:
     """Simulate `.segments`, an `.annotation`, a log2 `.matrix`, `.samples` and the `.truth`.
 
     Two whole chromosomes and four focal regions are altered recurrently. Neighbouring genes share
@@ -84,7 +85,7 @@ def _copies(rng: np.random.Generator, samples: int) -> np.ndarray:
             if rng.random() < share:
                 left, right = 5 + rng.exponential(reach, 2).astype(int)
                 tumour[chromosome, max(centre - left, 0) : centre + right] += change
-    return np.maximum(copies, 0.25).reshape(samples, -1)
+    return copies.clip(min=0.25).reshape(samples, -1)
 
 
 def _noise(rng: np.random.Generator, genes: int, samples: int) -> np.ndarray:
@@ -92,4 +93,5 @@ def _noise(rng: np.random.Generator, genes: int, samples: int) -> np.ndarray:
     pathways = rng.normal(size=(genes, PATHWAYS)) @ rng.normal(size=(PATHWAYS, samples))
     local = rng.normal(size=(genes // NEIGHBOURS + 1, samples)).repeat(NEIGHBOURS, axis=0)[:genes]
     own = rng.standard_t(4, (genes, samples))  # of variance 2
-    return NOISE / 2 * (pathways / PATHWAYS**0.5 + local + own)
+    noise: Floats = NOISE / 2 * (pathways / PATHWAYS**0.5 + local + own)
+    return noise

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
@@ -14,7 +13,7 @@ MOST_PERMUTATIONS = 10_000_000
 class PermutationOptions(AnalysisOptions):
     """The test, and how its permutations are found."""
 
-    sample_sheet: Any = option(None, "Table with a row for each sample.", Path)
+    sample_sheet: object = option(None, "Table with a row for each sample.", Path)
     baseline: str | None = option(
         None, "The group to compare against; by default the first in order.", str
     )
@@ -87,7 +86,7 @@ class TwilightOptions(SepOptions, PermutationOptions):
     balanced: bool = option(
         False, "Use only permutations that mix both groups evenly. Anti-conservative."
     )
-    permutation_file: Any = option(
+    permutation_file: object = option(
         None, "Your own permutations, one a row, the observed labelling first.", Path
     )
     keep_permutations: bool = option(

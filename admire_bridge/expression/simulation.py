@@ -1,6 +1,6 @@
 """Expression data with a known truth, after the simulation of Scheid and Spang."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ class SimulatedExpression(NamedTuple):
 
 
 @takes(SimulationOptions)
-def simulate_expression(**options: Any) -> SimulatedExpression:
+def simulate_expression(**options: object) -> SimulatedExpression:
     """Simulate log expression in two groups, with a batch that holds half of each.
 
     Returns three DataFrames. `matrix` is genes x samples. `samples` has the columns `group`

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from admire_bridge.expression.core.design import Design
-from admire_bridge.expression.core.scores import TILE_GENES, LinearScorer, residual_tiles
+from admire_bridge.expression.core.design import Design, Floats
+from admire_bridge.expression.core.ranks import ranks
+from admire_bridge.expression.core.regression import TILE_GENES, residual_tiles
+from admire_bridge.expression.core.scores import LinearScorer
 
 PRIOR_COUNT = 2
 
@@ -33,7 +34,8 @@ class Expression:
 
     @cached_property
     def library_sizes(self) -> np.ndarray:
-        return np.sum([np.nansum(chunk, axis=0) for chunk in self.raw_chunks()], axis=0)
+        sizes: Floats = np.sum([np.nansum(chunk, axis=0) for chunk in self.raw_chunks()], axis=0)
+        return sizes
 
     def chunks(self) -> Iterator[np.ndarray]:
         """The rows on the log scale, a few at a time."""
@@ -64,15 +66,11 @@ class Study:
     def scorer(self, score: str) -> LinearScorer:
         design, chunks = self.design, map(self._without_sparse_genes, self.expression.chunks())
         if score == "spearman":
-            chunks = map(_ranks, chunks)
-            variable, *nuisance = _ranks(np.vstack([design.variable, design.nuisance.T]))
+            chunks = map(ranks, chunks)
+            variable, *nuisance = ranks(np.vstack([design.variable, design.nuisance.T]))
             design = Design(variable, design.blocks, np.reshape(nuisance, (-1, len(variable))).T)
         return LinearScorer(design, residual_tiles(chunks, design), score)
 
     def _without_sparse_genes(self, chunk: np.ndarray) -> np.ndarray:
         chunk[(~np.isnan(chunk)).sum(axis=1) < self.fewest_values] = np.nan
         return chunk
-
-
-def _ranks(rows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(pd.DataFrame(rows).rank(axis=1))

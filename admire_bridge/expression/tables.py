@@ -17,13 +17,6 @@ GENE_COLUMNS = (
 )
 
 
-def in_rows(values: np.ndarray, rows: np.ndarray, length: int) -> np.ndarray:
-    """A column with the values in the given rows, and NaN in the others."""
-    column = np.full(length, np.nan)
-    column[rows] = values
-    return column
-
-
 def effect_sizes(fold_changes: np.ndarray, left_out: np.ndarray) -> pd.DataFrame:
     known = np.isfinite(fold_changes)
     genes, edges = np.histogram(fold_changes[known], EFFECT_BINS)

@@ -24,6 +24,15 @@ def starts_run(values: NDArray) -> NDArray[np.bool_]:
     return differs
 
 
+def in_rows(
+    values: NDArray[np.generic], rows: NDArray[np.intp], length: int
+) -> NDArray[np.float64]:
+    """A column with the values in the given rows, and NaN in the others."""
+    column = np.full(length, np.nan)
+    column[rows] = values
+    return column
+
+
 def union(start: NDArray, end: NDArray) -> tuple[NDArray, NDArray]:
     """Closed intervals, merged where they overlap or touch, in order."""
     start, end = np.sort(start), np.sort(end)

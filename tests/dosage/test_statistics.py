@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from admire_bridge.dosage.analysis import analyse
+from admire_bridge.dosage.core.analysis import analyse
+from admire_bridge.dosage.core.scores import dosage_scorer, shared_design
 from admire_bridge.dosage.options import DosageOptions
-from admire_bridge.dosage.scores import dosage_scorer, normal_scores, ranks, shared_design
 from admire_bridge.expression.core.permutations import Shuffler
+from admire_bridge.expression.core.ranks import normal_scores, ranks
 
 
 def plain(samples):
@@ -20,7 +21,9 @@ def plain(samples):
 
 
 def run(x, y, design=None, **options):
-    return analyse(x, y, design or plain(x.shape[1]), DosageOptions(**options), map)
+    given = DosageOptions(**options)
+    design = design or plain(x.shape[1])
+    return analyse(x, y, design, given.score, given.permutations, given.seed, map)
 
 
 def left_by(others, values):

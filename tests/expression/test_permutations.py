@@ -8,9 +8,10 @@ from scipy import stats
 
 import admire_bridge as ab
 from admire_bridge.expression.core import filtering
+from admire_bridge.expression.core.counting import Grid
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.permutations import Shuffler, unique_permutations
-from admire_bridge.expression.core.pooled import Grid, pool
+from admire_bridge.expression.core.pooled import pool
 
 
 @pytest.mark.parametrize(

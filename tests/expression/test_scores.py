@@ -8,10 +8,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import admire_bridge as ab
+from admire_bridge.expression.core.counting import TailCounter
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.permutations import Listed, Shuffler
-from admire_bridge.expression.core.pooled import TailCounter, pool
-from admire_bridge.expression.core.scores import LinearScorer, residual_tiles
+from admire_bridge.expression.core.pooled import pool
+from admire_bridge.expression.core.regression import residual_tiles
+from admire_bridge.expression.core.scores import LinearScorer
 
 
 def residuals(model, y):
@@ -62,13 +64,12 @@ def test_tail_counts_with_ties_signs_and_any_scale(numbers, scale):
     assert_array_equal(TailCounter(cuts)(scores), (scores >= cuts[:, np.newaxis]).sum(axis=1))
 
 
-@pytest.mark.parametrize("two_sided", [True, False])
 @pytest.mark.parametrize("permutation", [0, 70])
-def test_equations_6_2_and_6_4(two_sided, permutation):
+def test_equations_6_2_and_6_4(permutation):
     scores = np.random.default_rng(0).standard_cauchy((100, 50))
     rows = Listed(np.arange(100))
-    pooled = pool(scores.__getitem__, rows, scores[permutation], map, two_sided)
-    size = np.abs(scores) if two_sided else scores
+    pooled = pool(scores.__getitem__, rows, scores[permutation], map)
+    size = np.abs(scores)
     assert_array_equal(pooled.p_values, [np.mean(size >= s) for s in size[permutation]])
     assert_allclose(pooled.order_means, np.sort(scores).mean(axis=0))
 

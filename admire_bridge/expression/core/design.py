@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 # A column that keeps less than this share of its squared length is explained by the others.
 COLLINEAR = 1e-10
@@ -30,18 +34,18 @@ class Design:
         return kinds.astype(np.min_scalar_type(len(kinds)))
 
     @cached_property
-    def nuisance_basis(self) -> np.ndarray:
+    def nuisance_basis(self) -> Floats:
         """Orthonormal rows that span what the covariates add to the blocks."""
         covariates = self.nuisance.T - self.nuisance.T.mean(axis=1, keepdims=True)
         lengths = np.linalg.norm(covariates, axis=1, keepdims=True)
         centred = self.centred(covariates / np.where(lengths > 0, lengths, 1))
         _, spread, basis = np.linalg.svd(centred, full_matrices=False)
-        return basis[spread**2 > COLLINEAR]
+        return np.compress(spread**2 > COLLINEAR, basis, axis=0)
 
     @cached_property
-    def contrast(self) -> np.ndarray:
+    def contrast(self) -> Floats:
         """The part of the variable that blocks and covariates do not explain."""
-        centred = self.centred(self.variable[np.newaxis])[0]
+        centred: Floats = self.centred(self.variable[np.newaxis])[0]
         return centred - (self.nuisance_basis @ centred) @ self.nuisance_basis
 
     @property
@@ -53,15 +57,15 @@ class Design:
     def degrees_of_freedom(self) -> int:
         return len(self.variable) - len(self.members) - len(self.nuisance_basis) - 1
 
-    def block_sums(self, rows: np.ndarray) -> np.ndarray:
+    def block_sums(self, rows: np.ndarray) -> Floats:
         starts = np.cumsum([0] + [len(members) for members in self.members[:-1]])
         in_order = rows[:, np.concatenate(self.members)] if len(starts) > 1 else rows
         return np.add.reduceat(in_order, starts, axis=1, dtype=float)
 
-    def centred(self, rows: np.ndarray, present: np.ndarray | None = None) -> np.ndarray:
+    def centred(self, rows: Floats, present: Mask | None = None) -> Floats:
         """Each row less its block means, over the values present; 0 where there is none."""
         if present is None:
             return rows - (self.block_sums(rows) / np.bincount(self.blocks))[:, self.blocks]
         rows = np.where(present, rows, 0)
-        means = self.block_sums(rows) / np.maximum(self.block_sums(present), 1)
+        means: Floats = self.block_sums(rows) / np.maximum(self.block_sums(present), 1)
         return (rows - means[:, self.blocks]) * present

@@ -142,7 +142,7 @@ def _distances(resamples: np.ndarray, seed: int, step: int) -> np.ndarray:
 def signed_rank_p(differences: np.ndarray) -> float:
     """Wilcoxon's two-sided test, by the normal approximation.
 
-    Importing scipy.stats for it would take longer than a whole analysis.
+    Importing scipy.stats for it would take half a second, longer than a whole analysis.
     """
     differences = differences[differences != 0]
     if not len(differences):

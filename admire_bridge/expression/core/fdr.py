@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from admire_bridge.expression.core.design import Floats
 from admire_bridge.expression.core.exclusion import choose_penalty, exclude
 from admire_bridge.expression.core.seeds import Stream, generator
 from admire_bridge.expression.core.spline import smoothing_spline
 from admire_bridge.numeric import multiple_testing
 from admire_bridge.runtime.parallel import Mapper
-from admire_bridge.runtime.progress import tracked
 
 RUNS = 10
 FEWEST_P_VALUES = 100
@@ -59,7 +59,7 @@ def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper)
         if penalty is None:
             penalty = choose_penalty(spread, seed, mapper)
         runs = mapper(partial(_run, spread, penalty, seed), range(RUNS))
-        out = 1 - np.mean(list(tracked(runs, "SEP", RUNS)), axis=0)
+        out = 1 - np.mean(list(runs), axis=0)
         pi0 = _cautious_pi0(spread, 1 - float(out.mean()))
         # Where pi0 was raised, the largest p-values among those left out are not differential.
         left_out[order] = np.diff(np.minimum(np.cumsum(out), (1 - pi0) * len(p)), prepend=0)
@@ -75,7 +75,7 @@ def bootstrap(
     points = _curve_points(p)
     penalty = None if mixture.caution else mixture.penalty
     task = partial(_resampled, _spread_ties(np.sort(p)), penalty, points, seed)
-    draws = np.array(list(tracked(mapper(task, range(count)), "Bootstrap", count)))
+    draws = np.array(list(mapper(task, range(count))))
     bounds = np.quantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
     summary = np.vstack([draws.mean(axis=0), bounds])
     return Intervals(summary[:, 0], np.array([np.interp(p, points, row[1:]) for row in summary]))
@@ -132,10 +132,10 @@ def _short_and_uniform(p: np.ndarray) -> bool:
     return m < LONG_LIST and min(simes, smirnov) > UNIFORMITY_LEVEL
 
 
-def _spread_ties(p: np.ndarray) -> np.ndarray:
+def _spread_ties(p: Floats) -> Floats:
     """Spread equal p-values down to the next lower one, which makes a discrete null uniform."""
     values, first, ties = np.unique(p, return_index=True, return_counts=True)
-    still_to_come = np.repeat(first + ties - 1, ties) - np.arange(len(p))
+    still_to_come: Floats = np.repeat(first + ties - 1, ties) - np.arange(len(p))
     return p - still_to_come * np.repeat(np.diff(values, prepend=0) / ties, ties)
 
 
@@ -172,6 +172,6 @@ def _local_fdr(p: np.ndarray, pi0: float, points: np.ndarray) -> np.ndarray:
 
         steps = isotonic_regression(m * np.diff(p, prepend=0)).x
         curve = np.append(steps, np.inf)[np.searchsorted(p, points)]
-    local_fdr = np.clip(pi0 * curve, 0, 1)
+    local_fdr: Floats = np.clip(pi0 * curve, 0, 1)
     # A pile of p-values near 1 is dense too, but no evidence: the curve must not follow it down.
     return np.maximum(local_fdr, np.maximum.accumulate(local_fdr) - RIPPLE)

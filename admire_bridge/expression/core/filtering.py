@@ -5,17 +5,17 @@ like the pool's. So each permutation is reduced once to that distribution functi
 and the pool's is their mean.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
+from admire_bridge.expression.core.counting import Grid
 from admire_bridge.expression.core.permutations import Shuffler, in_batches
-from admire_bridge.expression.core.pooled import Grid
 from admire_bridge.expression.core.scores import Scorer
 from admire_bridge.expression.core.seeds import Stream, generator
 from admire_bridge.runtime.jit import kernel
 from admire_bridge.runtime.parallel import Mapper
-from admire_bridge.runtime.progress import tracked
 
 CELLS = 4096
 PILOT = 8  # permutations that show the scale of the scores
@@ -45,7 +45,7 @@ def _upper_shares(cells: np.ndarray, shares: np.ndarray) -> None:
 
 def pooled_distribution(shares: np.ndarray) -> np.ndarray:
     """The p-value at the lower edge of each cell."""
-    return shares.mean(axis=0, dtype=float)
+    return np.asarray(shares.mean(axis=0, dtype=float))
 
 
 def ks_distances(shares: np.ndarray) -> np.ndarray:
@@ -55,23 +55,25 @@ def ks_distances(shares: np.ndarray) -> np.ndarray:
     return np.concatenate(distances, dtype=float)
 
 
-def filter_orders(
+def filter_rounds(
     scorer: Scorer, shuffler: Shuffler, count: int, step: int, draws: int, seed: int, mapper: Mapper
-) -> np.ndarray:
-    """The observed order and the best others, `count` in all, the most uniform first."""
+) -> Iterator[np.ndarray]:
+    """After each round the observed order and the best others, the most uniform first.
+
+    The last round has `count` orders.
+    """
     if shuffler.possible <= count:  # nothing to choose: rank them all, in one round
         count = step = draws = shuffler.possible
     rng = generator(seed, Stream.FILTERING)
     grid = grid_for(scorer, shuffler.draw(rng, PILOT))
     kept, kept_shares = shuffler.observed[:0], np.empty((0, CELLS), np.float32)
-    sizes = [*range(step, count - 1, step), count - 1]
-    for size in tracked(sizes, "Filtering", len(sizes)):
+    for size in [*range(step, count - 1, step), count - 1]:
         new = shuffler.distinct(rng, draws, np.concatenate([shuffler.observed, kept]))
         new_shares = mapper(partial(_scan_batch, scorer, grid), in_batches(new))
         shares = np.concatenate([kept_shares, *new_shares])
         best = np.argsort(ks_distances(shares), kind="stable")[:size]
         kept, kept_shares = np.concatenate([kept, new])[best], shares[best]
-    return np.concatenate([shuffler.observed, kept])
+        yield np.concatenate([shuffler.observed, kept])
 
 
 def _scan_batch(scorer: Scorer, grid: Grid, orders: np.ndarray) -> np.ndarray:

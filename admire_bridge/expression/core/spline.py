@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from admire_bridge.expression.core.design import Floats
+
 
 def smoothing_spline(
-    x: np.ndarray, y: np.ndarray, weights: np.ndarray, freedom: float, points: np.ndarray
-) -> np.ndarray:
+    x: Floats, y: Floats, weights: Floats, freedom: float, points: Floats
+) -> Floats:
     """The fitted values at `points`. All of x and the points are at least 0.
 
     The spline is a line plus kernel functions (Wahba, 1990). Unlike a B-spline basis, this form
@@ -24,9 +26,11 @@ def smoothing_spline(
 
     bends = axes @ (axes.T @ (root * y) / (spread + smoothing))
     intercept, slope = np.linalg.lstsq(line, root * y - kernel @ bends)[0]
-    return intercept + slope * points + _kernel(points, x) @ (root * bends)
+    fitted: Floats = intercept + slope * points + _kernel(points, x) @ (root * bends)
+    return fitted
 
 
-def _kernel(s: np.ndarray, t: np.ndarray) -> np.ndarray:
+def _kernel(s: Floats, t: Floats) -> Floats:
     low, high = np.minimum.outer(s, t), np.maximum.outer(s, t)
-    return low * low * (high / 2 - low / 6)
+    kernel: Floats = low * low * (high / 2 - low / 6)
+    return kernel

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from admire_bridge.expression.core import filtering
+from admire_bridge.expression.core.counting import Grid
+from admire_bridge.expression.core.design import Floats
 from admire_bridge.expression.core.permutations import Permutations, in_batches
-from admire_bridge.expression.core.pooled import Grid
 from admire_bridge.expression.core.scores import Scorer
 from admire_bridge.runtime.parallel import Mapper
 
@@ -49,13 +50,15 @@ def _survey_batch(
     return shares, np.abs(scores, out=scores).max(axis=1)
 
 
-def plane(rows: np.ndarray) -> np.ndarray:
+def plane(rows: Floats) -> Floats:
     """Classical multidimensional scaling of the Euclidean distances between rows, to 2 axes.
 
     Between two labellings by 0 and 1, the squared distance is the Hamming distance.
     """
-    centred = rows - rows.mean(axis=0)
+    centred: Floats = rows - rows.mean(axis=0)
     if rows.shape[1] <= len(rows):
-        return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+        directions: Floats = np.linalg.eigh(centred.T @ centred)[1]
+        return centred @ directions[:, :-3:-1]
     spread, axes = np.linalg.eigh(centred @ centred.T)
-    return (axes * np.sqrt(np.maximum(spread, 0)))[:, :-3:-1]
+    coordinates: Floats = axes * np.sqrt(np.maximum(spread, 0))
+    return coordinates[:, :-3:-1]

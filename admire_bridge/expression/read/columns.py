@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ class Column:
     categories: list[str] | None  # in their order, if the column was declared categorical
 
     @classmethod
-    def in_sheet(cls, sheet: SampleSheet, source: Any, heading: str, samples: list[str]) -> Self:
+    def in_sheet(cls, sheet: SampleSheet, source: object, heading: str, samples: list[str]) -> Self:
         """A column of the sheet that was read from `source`."""
         name = sheet.table.title(sheet.table.require(heading))
         values = source.get(name) if isinstance(source, pd.DataFrame) else None
@@ -50,7 +50,7 @@ class Column:
         return numbers
 
 
-def split_own_columns(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def split_own_columns(options: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
     """Put names in the place of the blocks and covariates that came as data; return both."""
     options, own = dict(options), {}
     if not isinstance(options.get("block"), str | None):
@@ -70,7 +70,12 @@ class ColumnFinder:
     """Finds a column by its name in the sample sheet, or matches the user's own values."""
 
     def __init__(
-        self, expression: Expression, named: bool, source: Any, wanted: list[Any], audit: Audit
+        self,
+        expression: Expression,
+        named: bool,
+        source: object,
+        wanted: list[object],
+        audit: Audit,
     ) -> None:
         self.samples, self.genes, self.named = expression.samples, expression.genes, named
         self.source, self.audit, self.sheet = source, audit, None
@@ -82,7 +87,7 @@ class ColumnFinder:
                 )
             self.sheet = self._read(source, [name for name in wanted if isinstance(name, str)])
 
-    def column(self, wanted: Any, name: str, argument: str) -> Column:
+    def column(self, wanted: object, name: str, argument: str) -> Column:
         if isinstance(wanted, str):
             if self.sheet is None:
                 raise InputError(f"There is no sample sheet with a column {wanted!r}. Give one.")
@@ -107,7 +112,7 @@ class ColumnFinder:
         sheet = self._read(frame, [])
         return Column(name, sheet, "value", self.samples, categories_of(values))
 
-    def _refuse_unmatched(self, values: Any, names: list[str], argument: str) -> None:
+    def _refuse_unmatched(self, values: object, names: list[str], argument: str) -> None:
         if 2 * len(set(names) & set(self.genes)) > len(names) and not names[0].isdigit():
             raise InputError(TRANSPOSED)
         is_series = isinstance(values, pd.Series)
@@ -121,7 +126,7 @@ class ColumnFinder:
             f"{first_few(self.samples)}. {fix if is_series else 'Use the same names in both.'}"
         )
 
-    def _read(self, source: Any, columns: list[str]) -> SampleSheet:
+    def _read(self, source: object, columns: list[str]) -> SampleSheet:
         try:
             return read_sample_sheet(source, self.audit, self.samples, columns)
         except InputError as error:
@@ -131,7 +136,7 @@ class ColumnFinder:
             raise
 
 
-def categories_of(values: Any) -> list[str] | None:
-    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
-        return [str(category) for category in values.cat.categories]
+def categories_of(values: object) -> list[str] | None:
+    if isinstance(kind := getattr(values, "dtype", None), pd.CategoricalDtype):
+        return [str(category) for category in kind.categories]
     return None

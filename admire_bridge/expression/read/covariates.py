@@ -56,7 +56,7 @@ def _regressors(covariate: Column, kind: str, used: np.ndarray, audit: Audit) ->
         audit.understood[topic] = "as a number"
         return numbers[used, np.newaxis]
     audit.understood[topic] = f"as {len(categories)} categories"
-    return (codes[:, np.newaxis] == np.arange(1, len(categories))).astype(float)
+    return np.eye(len(categories))[codes, 1:]
 
 
 def _are_codes(name: str, numbers: np.ndarray) -> bool:

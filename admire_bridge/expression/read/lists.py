@@ -1,7 +1,5 @@
 """Users' own p-values and permutations."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -19,7 +17,7 @@ FOLD_CHANGE_COLUMNS = (
 )
 
 
-def read_p_values(source: Any, audit: Audit) -> pd.DataFrame:
+def read_p_values(source: object, audit: Audit) -> pd.DataFrame:
     """The columns gene and p_value, and log_fold_change if the source has one."""
     if not is_path(source) and not isinstance(source, pd.DataFrame):
         if not pd.api.types.is_list_like(source) or getattr(source, "ndim", 1) != 1:
@@ -58,7 +56,7 @@ def read_p_values(source: Any, audit: Audit) -> pd.DataFrame:
     return genes
 
 
-def read_permutations(source: Any, study: Study, audit: Audit) -> np.ndarray:
+def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
     """The orders in a table with a row for each permutation and a column for each sample.
 
     The cells are labels, in any coding, or the numbers of the columns that the labels come from.
@@ -66,7 +64,7 @@ def read_permutations(source: Any, study: Study, audit: Audit) -> np.ndarray:
     if isinstance(source, TwilightResult):
         source = source.permutations
     if not is_path(source) and not isinstance(source, pd.DataFrame):
-        if np.ndim(source) != 2:
+        if np.asarray(source).ndim != 2:
             raise InputError("The permutations must be a table with a row for each.")
         source = pd.DataFrame(source)
     samples = study.expression.samples

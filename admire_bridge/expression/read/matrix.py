@@ -1,9 +1,10 @@
 """An expression matrix from a file, a DataFrame, an array or an AnnData, and its scale."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -26,12 +27,22 @@ SUMMARY_ROW = re.compile(
 )
 
 
-def read_expression(source: Any, audit: Audit) -> tuple[Expression, pd.DataFrame | None]:
+@runtime_checkable
+class Annotated(Protocol):
+    """What is read of an AnnData, whose package need not be installed."""
+
+    X: object
+    obs: pd.DataFrame
+    var_names: pd.Index
+    obs_names: pd.Index
+
+
+def read_expression(source: object, audit: Audit) -> tuple[Expression, pd.DataFrame | None]:
     """The matrix, and an AnnData's table of samples. An array's rows and columns count from 1."""
-    if is_path(source) and Path(source).suffix.lower() == ".h5ad":
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".h5ad":
         source = _read_h5ad(Path(source), audit)
     sheet = None
-    if hasattr(source, "obs") and hasattr(source, "X"):
+    if isinstance(source, Annotated):
         if source.X is None:
             raise InputError("The AnnData has no X. Put the log expression there.")
         values = _numbers(source.X.toarray() if hasattr(source.X, "toarray") else source.X).T
@@ -58,8 +69,8 @@ def read_expression(source: Any, audit: Audit) -> tuple[Expression, pd.DataFrame
     return Expression(names, samples, values, np.arange(len(samples))), sheet
 
 
-def has_names(source: Any) -> bool:
-    return is_path(source) or isinstance(source, pd.DataFrame) or hasattr(source, "obs")
+def has_names(source: object) -> bool:
+    return is_path(source) or isinstance(source, pd.DataFrame | Annotated)
 
 
 def _only_samples(frame: pd.DataFrame) -> list[str]:
@@ -70,7 +81,7 @@ def _only_samples(frame: pd.DataFrame) -> list[str]:
     return list(samples) if len(samples) == frame.shape[1] and frame.index.nlevels == 1 else []
 
 
-def _numbers(source: Any) -> np.ndarray:
+def _numbers(source: object) -> np.ndarray:
     expected = "The matrix must be a file, a DataFrame, an AnnData or a 2-D array of numbers"
     try:
         values = np.ma.filled(source.astype(float), np.nan) if np.ma.isMA(source) else source
@@ -83,7 +94,7 @@ def _numbers(source: Any) -> np.ndarray:
     return values
 
 
-def _read_h5ad(path: Path, audit: Audit) -> Any:
+def _read_h5ad(path: Path, audit: Audit) -> object:
     try:
         import anndata
 

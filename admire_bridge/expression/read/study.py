@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +19,9 @@ from admire_bridge.runtime.errors import InputError, broken_rule, first_few
 
 
 def read_study(
-    matrix: Any,
-    labels: Any,
-    own_columns: Mapping[str, Any],
+    matrix: object,
+    labels: object,
+    own_columns: Mapping[str, object],
     given: PermutationOptions,
     audit: Audit,
 ) -> Study:

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 
-from admire_bridge.dosage.options import DosageOptions
-from admire_bridge.dosage.scores import DosageScorer, dosage_scorer, normal_scores, ranks
+from admire_bridge.dosage.core.scores import DosageScorer, dosage_scorer
 from admire_bridge.expression.core import fdr
+from admire_bridge.expression.core.counting import TIE, TailCounter
 from admire_bridge.expression.core.design import Design
-from admire_bridge.expression.core.permutations import Shuffler, unique_permutations
-from admire_bridge.expression.core.pooled import TIE, pool
-from admire_bridge.expression.tables import in_rows
+from admire_bridge.expression.core.permutations import (
+    Permutations,
+    Shuffler,
+    batch_numbers,
+    unique_permutations,
+)
+from admire_bridge.expression.core.pooled import pooled_p_values
+from admire_bridge.expression.core.ranks import normal_scores, ranks
+from admire_bridge.numeric.arrays import in_rows
 from admire_bridge.runtime.parallel import Mapper
 
 # Ten times what SEP asks of independent genes: neighbours share copy number and regulation.
@@ -34,35 +39,40 @@ class Tested:
 
 
 def analyse(
-    copies: np.ndarray, expression: np.ndarray, design: Design, given: DosageOptions, mapper: Mapper
+    copies: np.ndarray,
+    expression: np.ndarray,
+    design: Design,
+    score: str,
+    count: int,
+    seed: int,
+    mapper: Mapper,
 ) -> Tested:
     """Both arrays are genes x patients, with NaN in the same places."""
     slopes, correlations = np.full((2, len(copies)), np.nan)
     points = np.empty((2, *copies.shape), np.float32)
     groups = [slice(start, start + STRIP_GENES) for start in range(0, len(copies), STRIP_GENES)]
     tasks = [(copies[rows], expression[rows]) for rows in groups]
-    fits, strips = mapper(partial(_fit_genes, design, given.score), tasks), []
+    fits, strips = mapper(partial(_fit_genes, design, score), tasks), []
     for rows, fit in zip(groups, fits, strict=True):
         part, slopes[rows], correlations[rows], points[:, rows] = fit
         strips += [replace(strip, genes=rows.start + strip.genes) for strip in part.strips]
-    scorer = DosageScorer(_design_for(given.score, design), strips)
+    scorer = DosageScorer(_design_for(score, design), strips)
     scores = p = q = np.empty(0)
-    count, pi0, caution = 0, 1.0, None
+    used, pi0, caution = 0, 1.0, None
     if len(scorer.genes):
         scores = scorer.observed()
-        permutations = unique_permutations(Shuffler(design), given.permutations, given.seed)
-        count, tally_of = len(permutations), partial(_Tally.of, scores - TIE * (np.abs(scores) + 1))
-        pooled = pool(scorer, permutations, scores, mapper, two_sided=False, tally_of=tally_of)
-        tally = pooled.tally
-        p = np.maximum(pooled.p_values, tally.own_p_values)
-        pi0, caution = _pi0(p, tally.pi0_margin, given.seed, mapper)
-        # pi0 is low in just those null runs that are near a call: it may not make the first call.
+        permutations = unique_permutations(Shuffler(design), count, seed)
+        used = len(permutations)
+        p, margin = _p_values(scorer, permutations, scores, mapper)
+        pi0, caution = _pi0(p, margin, seed, mapper)
+        # pi0 comes out low in just those null studies that are close to a false finding. So it
+        # adds findings only once Benjamini-Hochberg has made one.
         q = np.maximum(fdr.q_values(p, pi0), fdr.q_values(p, 1).min())
     statistics = {"slope": slopes, "correlation": correlations}
     for name, values in {"p_value": p, "q_value": q, "score": scores}.items():
         statistics[name] = in_rows(values, scorer.genes, len(copies))
     statistics["n_patients"] = (~np.isnan(copies)).sum(axis=1)
-    return Tested(statistics, points, count, pi0, caution)
+    return Tested(statistics, points, used, pi0, caution)
 
 
 def _design_for(score: str, design: Design) -> Design:
@@ -93,35 +103,38 @@ def _fit_genes(
     )
 
 
-@dataclass
-class _Tally:
-    """What the pool cannot tell of the permuted scores."""
+def _p_values(
+    scorer: DosageScorer, permutations: Permutations, scores: np.ndarray, mapper: Mapper
+) -> tuple[np.ndarray, float]:
+    """The p-values, and how far too low pi0 can come out as correlated genes rise together.
 
-    reached: np.ndarray  # for each gene, the orders that reach its observed score
-    falling: list[int]  # for each order, the genes without a positive score
+    A gene that is amplified in one tumour and expressed in one has a longer tail than the pool.
+    So its p-value is at least that among its own permutations, if another reaches its score.
+    """
+    task = partial(_count_batch, scorer, permutations, scores, TailCounter(scores))
+    in_pool, in_own = np.zeros((2, len(scores)), np.int64)
+    falling: list[int] = []
+    for pooled, own, not_positive in mapper(task, batch_numbers(permutations)):
+        in_pool += pooled
+        in_own += own
+        falling.extend(not_positive)
+    own_p = np.where(in_own > 1, in_own / len(permutations), 0)
+    few, usual = np.quantile(falling, [MARGIN_TAIL, 0.5])
+    p = np.maximum(pooled_p_values(in_pool, len(permutations)), own_p)
+    return p, float(1 - few / max(usual, 1))
 
-    @classmethod
-    def of(cls, cuts: np.ndarray, scores: np.ndarray) -> Self:
-        return cls((scores >= cuts).sum(axis=0), (scores <= 0).sum(axis=1).tolist())
 
-    def __iadd__(self, other: Self) -> Self:
-        self.reached += other.reached
-        self.falling += other.falling
-        return self
-
-    @property
-    def own_p_values(self) -> np.ndarray:
-        """Each gene's p-value among its own permutations; 0 if no other order reaches its score.
-
-        A gene that is amplified in one tumour and expressed in one has a longer tail than the pool.
-        """
-        return np.where(self.reached > 1, self.reached / len(self.falling), 0)
-
-    @property
-    def pi0_margin(self) -> float:
-        """How far too low pi0 can come out, because correlated genes rise together by chance."""
-        few, usual = np.quantile(self.falling, [MARGIN_TAIL, 0.5])
-        return float(1 - few / max(usual, 1))
+def _count_batch(
+    scorer: DosageScorer,
+    permutations: Permutations,
+    observed: np.ndarray,
+    counter: TailCounter,
+    number: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The scores that reach each gene's, of all genes and of itself; each order's falling genes."""
+    scores = scorer(permutations.batch(number))
+    own = (scores >= observed - TIE * (np.abs(observed) + 1)).sum(axis=0)
+    return counter(scores), own, (scores <= 0).sum(axis=1)
 
 
 def _pi0(p: np.ndarray, margin: float, seed: int, mapper: Mapper) -> tuple[float, str | None]:

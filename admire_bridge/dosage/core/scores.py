@@ -5,20 +5,13 @@ variable and expression is new, since it is no longer a matrix product.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from statistics import NormalDist
+from functools import cached_property
 
 import numpy as np
 
 from admire_bridge.expression.core.design import Design
-from admire_bridge.expression.core.scores import (
-    FORMULA,
-    Tile,
-    fit_sums,
-    model_rows,
-    residual_tiles,
-    standardise,
-)
+from admire_bridge.expression.core.regression import Tile, fit_sums, model_rows, residual_tiles
+from admire_bridge.expression.core.scores import FORMULA, standardise
 from admire_bridge.runtime.jit import kernel, vector_kernel
 
 
@@ -64,7 +57,7 @@ class DosageScorer:
         for strip in self.strips:
             x, y = strip.copies, strip.expression
             yy = y.squares[np.newaxis]
-            if len(rows) > 1 and y.present is None:  # `fit_sums` less the stand-in's product
+            if len(rows) > 1 and y.present is None:  # as `fit_sums`, but spare the contrast
                 yy = yy - np.square(rows[:-1] @ y.residuals.T).sum(axis=0)
             elif len(rows) > 1:
                 yy = fit_sums(self.design, y, rows)[2]
@@ -74,7 +67,9 @@ class DosageScorer:
         return scores
 
     def observed(self, formula: str = "t") -> np.ndarray:
-        return replace(self, formula=formula)(np.arange(len(self.design.blocks))[np.newaxis])[0]
+        return replace(self, formula=formula)(
+            np.arange(len(self.design.blocks))[np.newaxis]
+        ).ravel()
 
     def residuals(self, shape: tuple[int, ...]) -> np.ndarray:
         """(copies, expression) x genes x samples; NaN for what is not in the test."""
@@ -87,7 +82,7 @@ class DosageScorer:
 
 
 def shared_design(blocks: np.ndarray, nuisance: np.ndarray) -> Design:
-    """What all genes' models share. Its variable is a stand-in that differs in every sample."""
+    """What all genes' models share. Its variable only tells the samples apart."""
     return Design(np.sin(np.arange(len(blocks))), blocks, nuisance)
 
 
@@ -106,42 +101,6 @@ def dosage_scorer(copies: np.ndarray, expression: np.ndarray, design: Design) ->
 
 def _genes_of(tiles: list[Tile]) -> np.ndarray:
     return np.concatenate([np.empty(0, int), *(tile.genes for tile in tiles)])
-
-
-def ranks(rows: np.ndarray) -> np.ndarray:
-    """Each row's ranks from 1. Ties share their mean, and NaN stays."""
-    ranked = np.full(rows.shape, np.nan)
-    # NumPy sorts much faster without NaN.
-    filled = np.ascontiguousarray(np.where(np.isnan(rows), np.inf, rows))
-    _rank(filled, np.argsort(filled, axis=1), ranked)
-    return ranked
-
-
-def normal_scores(rows: np.ndarray) -> np.ndarray:
-    """Van der Waerden's scores: the normal quantile of rank / (n + 1)."""
-    scores, counts = ranks(rows), (~np.isnan(rows)).sum(axis=1)
-    for n in np.unique(counts).tolist():
-        scores[counts == n] = _quantiles(n)[np.fmax(2 * scores[counts == n], 0).astype(np.int32)]
-    return scores
-
-
-@lru_cache(256)
-def _quantiles(n: int) -> np.ndarray:
-    """The score of each rank among n, at twice the rank, which is whole; NaN at 0."""
-    return np.append(np.nan, list(map(NormalDist().inv_cdf, np.arange(1, 2 * n + 1) / (2 * n + 2))))
-
-
-@kernel
-def _rank(rows: np.ndarray, orders: np.ndarray, ranked: np.ndarray) -> None:
-    for gene in range(len(rows)):
-        row, order, first = rows[gene], orders[gene], 0
-        while first < len(row) and row[order[first]] < np.inf:
-            stop = first + 1
-            while stop < len(row) and row[order[stop]] == row[order[first]]:
-                stop += 1
-            for place in range(first, stop):
-                ranked[gene, order[place]] = (first + stop + 1) / 2
-            first = stop
 
 
 @vector_kernel

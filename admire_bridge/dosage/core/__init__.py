@@ -1,0 +1,1 @@
+"""The statistics of the dosage test, on arrays."""
