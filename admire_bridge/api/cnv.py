@@ -1,25 +1,25 @@
-"""The public entry to the copy-number analysis."""
+"""The copy-number analysis."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import overload
 
-from admire_bridge.api.by.plan import Plan
-from admire_bridge.api.by.result import CnvCohorts
-from admire_bridge.api.cnv_result import CnvResult
-from admire_bridge.api.study import Study, read_cohort, record_of
-from admire_bridge.cnv.analysis import analyse
-from admire_bridge.cnv.annotate.flags import NormalsReader
-from admire_bridge.cnv.annotate.groups import comparable_groups
-from admire_bridge.cnv.annotate.reference import reference_for
+from admire_bridge.api.r.objects import accepting_r_objects
+from admire_bridge.api.results.cnv import CnvResult
+from admire_bridge.api.results.cohorts import CnvCohorts, results_of
+from admire_bridge.cnv.by.plan import Plan
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.prepare.sheet import Candidates, sample_groups
+from admire_bridge.cnv.study import study_alone
 from admire_bridge.interop.ranges import flavour_of
-from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.options import takes
 
 
+@overload
+def admire(data: object, *, by: None = None, **options: object) -> CnvResult: ...
+@overload
+def admire(data: object, *, by: str, **options: object) -> CnvCohorts: ...
+@accepting_r_objects
 @takes(CnvOptions)
-def admire(data: Any, **options: Any) -> CnvResult | CnvCohorts:
+def admire(data: object, **options: object) -> CnvResult | CnvCohorts:
     """Find the copy-number gains and losses that recur in a cohort.
 
     `data` holds segments (files, a folder, a DataFrame or a PyRanges) or an unsegmented
@@ -30,34 +30,18 @@ def admire(data: Any, **options: Any) -> CnvResult | CnvCohorts:
     flavour = flavour_of(data)
     if settings.by is not None:
         plan = Plan(data, settings)
-        return CnvCohorts.of(plan.record, dict(plan.results(flavour)))
-    reading, audit = settings, Audit()
-    if settings.subset:
-        data, reading, audit = _narrowed(data, settings)
-    cohort = read_cohort(data, reading, audit)
-    del data  # what was parsed can be larger than all that follows
-    # Whatever else can be wrong with the input shows before the long part.
-    reference = reference_for(cohort.markers, settings, audit)
-    groups = None
-    if settings.group is not None:
-        groups = comparable_groups(sample_groups(cohort.samples, reading, audit), cohort, audit)
-    normals = NormalsReader(settings).beside(cohort, audit)
-    study = Study(settings, record_of(cohort, settings, audit), reference, groups, normals)
-    return study.result(cohort, analyse(cohort, settings), flavour)
+        return CnvCohorts.of(plan.record, dict(results_of(plan.findings(), flavour)))
+    found = study_alone(data, settings)
+    return CnvResult(found.record, found.tables, flavour)
 
 
+@accepting_r_objects
 @takes(CnvOptions)
-def plan_cohorts(data: Any, **options: Any) -> Plan:
+def plan_cohorts(data: object, **options: object) -> Plan:
     """Read and check the cohorts of `by`, for a caller that takes their results one at a time."""
     return Plan(data, CnvOptions.given(options))
 
 
-def _listed(given: Any) -> Any:
+def _listed(given: object) -> object:
     """A generator can be read only once, and each cohort may read what was given."""
     return list(given) if isinstance(given, Iterator) else given
-
-
-def _narrowed(data: Any, options: CnvOptions) -> tuple[Any, CnvOptions, Audit]:
-    candidates = Candidates.of(data, options)
-    samples = candidates.meeting(options.subset or (), Audit())
-    return candidates.parsed, *candidates.reading(samples, options)

@@ -1,35 +1,18 @@
-"""The public entry to the dosage test: read, join, test and tabulate."""
+"""Copy number against expression."""
 
-from dataclasses import asdict
-from typing import Any
-
-import numpy as np
-import pandas as pd
-
-from admire_bridge.api.cnv_result import CnvResult
-from admire_bridge.api.dosage_result import (
-    COLUMNS,
-    DOSAGE,
-    EVENTS,
-    LEFT_OUT,
-    POINTS,
-    POINTS_GENES,
-    SAMPLES,
-    DosageResult,
-)
 from admire_bridge.api.opening import open_result
-from admire_bridge.dosage.core.analysis import analyse
-from admire_bridge.dosage.joining import LeftOut, join
+from admire_bridge.api.r.objects import accepting_r_objects
+from admire_bridge.api.results.dosage import DosageResult
 from admire_bridge.dosage.options import DosageOptions
+from admire_bridge.dosage.study import study_dosage
 from admire_bridge.expression.read.columns import split_own_columns
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.options import takes
-from admire_bridge.runtime.parallel import workers
-from admire_bridge.runtime.reporting import reporting
 
 
+@accepting_r_objects
 @takes(DosageOptions)
-def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
+def dosage_test(result: object, matrix: object, **options: object) -> DosageResult:
     """Test, for each gene in an event, whether its expression rises with its own copy number.
 
     `result` is a result of `admire` with genes, or its folder. `matrix` holds log expression: a
@@ -39,68 +22,6 @@ def dosage_test(result: Any, matrix: Any, **options: Any) -> DosageResult:
     """
     options, own_columns = split_own_columns(options)
     given, audit = DosageOptions.given(options), Audit()
-    cnv, left_out = open_result(result, audit, "copy-number result"), LeftOut(audit)
-    with workers(given) as mapper:
-        joined = join(cnv, matrix, own_columns, given, left_out)
-        data = joined.copies, joined.expression, joined.design
-        shown = reporting(mapper, "Dosage")
-        tested = analyse(*data, given.score, given.permutations, given.seed, shown)
-    genes = joined.genes.assign(**tested.statistics)
-    has_p = genes["p_value"].notna().to_numpy()
-    _count_untested(genes, len(joined.samples), left_out)
-    test = {"patients": len(joined.samples), "genes": int(has_p.sum()), "score": given.score}
-    test |= {"permutations": tested.permutations, "pi0": tested.pi0, "caution": tested.caution}
-    record = {"options": given.record(), "seed": given.seed, **asdict(audit), "test": test}
-    dosage = _ranked(cnv, genes, given.fdr)
-    copies, expression = (side[has_p].ravel() for side in tested.points)
-    tables = {
-        DOSAGE: dosage,
-        EVENTS: _events(cnv, dosage),
-        SAMPLES: joined.samples,
-        LEFT_OUT: left_out.table(),
-        POINTS_GENES: genes.loc[has_p, ["gene"]].reset_index(drop=True),
-        POINTS: pd.DataFrame({"copy_number": copies, "expression": expression}, copy=False),
-    }
-    return DosageResult(record, tables)
-
-
-def _count_untested(genes: pd.DataFrame, patients: int, left_out: LeftOut) -> None:
-    untested, counts = genes["p_value"].isna(), genes["n_patients"]
-    for reason, which, why in [
-        ("sparse_genes", counts == 0, "too few patients have both values"),
-        ("constant_genes", untested & (counts > 0), "expression or copy number does not vary"),
-    ]:
-        left_out.add("gene", reason, f"genes not tested, as {why}", list(genes["gene"][which]))
-    gapped = genes["gene"][~untested & (counts < patients)]
-    what = "genes tested without their missing values"
-    left_out.audit.count("incomplete_genes", len(gapped), what, gapped)
-
-
-def _ranked(cnv: CnvResult, genes: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    """A row for each event and tested gene: events in genome order, their strongest gene first."""
-    events = cnv.to_frame().set_index("event")
-    places = cnv.event_genes[["event", "gene", "in_peak", "rank"]]
-    table = places.rename(columns={"rank": "peak_rank"}).merge(genes, on="gene")
-    table = table.dropna(subset="p_value")
-    order = np.lexsort(
-        (-table["score"], table["p_value"], events.index.get_indexer(table["event"]))
-    )
-    table = table.iloc[order].reset_index(drop=True)
-    table["rank"] = table.groupby("event").cumcount() + 1
-    table["responsive"] = table["q_value"] <= fdr
-    table["direction"] = events["direction"].reindex(table["event"]).to_numpy()
-    return table[list(COLUMNS)]
-
-
-def _events(cnv: CnvResult, dosage: pd.DataFrame) -> pd.DataFrame:
-    events = cnv.to_frame()[["event", "chrom", "start", "end", "direction"]]
-    responsive = dosage[dosage["responsive"]]
-    for name, rows in {
-        "n_genes": cnv.event_genes,
-        "n_tested": dosage,
-        "n_responsive": responsive,
-    }.items():
-        counts = rows["event"].value_counts()
-        events[name] = counts.reindex(events["event"], fill_value=0).to_numpy(np.int64)
-    best = responsive.drop_duplicates("event").set_index("event")["gene"]
-    return events.assign(top_gene=best.reindex(events["event"]).array)
+    cnv = open_result(result, audit, "copy-number result")
+    found = study_dosage(cnv, matrix, own_columns, given, audit)
+    return DosageResult(found.record, found.tables)

@@ -1,20 +1,19 @@
 """The copy-number result that a further analysis starts from."""
 
+import os
 from pathlib import Path
-from typing import Any
 
-from admire_bridge.api.by.result import ANALYSIS, CnvCohorts
-from admire_bridge.api.cnv_result import CnvResult
 from admire_bridge.api.loading import load
+from admire_bridge.api.results.cnv import CnvResult
+from admire_bridge.api.results.cohorts import ANALYSIS, CnvCohorts
 from admire_bridge.folders.format import RECORD, read_record
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
-from admire_bridge.tables.reader import is_path
 
 
-def open_result(source: Any, audit: Audit, role: str) -> CnvResult:
+def open_result(source: object, audit: Audit, role: str) -> CnvResult:
     """One cohort's result, or its folder, which the audit then records under `role`."""
-    if is_path(source):
+    if isinstance(source, str | os.PathLike):
         folder = Path(source).expanduser()
         _refuse_cohorts(folder)
         source = load(folder)

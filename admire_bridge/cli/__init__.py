@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from admire_bridge import __version__
 from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.version import __version__
 
 _COMMANDS = ["cnv", "twilight", "dosage", "compare", "check", "demo"]
 

@@ -31,7 +31,7 @@ def dosage(
     FOLDER is a result of `admire cnv` with genes. MATRIX holds log expression, with a row for each
     gene and a column for each sample.
     """
-    from admire_bridge.api.dosage_result import TABLES
+    from admire_bridge.dosage.findings import TABLES
     from admire_bridge.folders.replacing import replaceable_files
 
     replaceable_files(output, "dosage", TABLES)

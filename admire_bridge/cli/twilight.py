@@ -34,7 +34,7 @@ def twilight(
 
     MATRIX holds log expression, with a row for each gene and a column for each sample.
     """
-    from admire_bridge.api.expression_result import PLOTS, TABLES
+    from admire_bridge.expression.findings import PLOTS, TABLES
     from admire_bridge.folders.replacing import replaceable_files
 
     if (matrix is None) == (p_values is None):

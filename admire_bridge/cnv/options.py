@@ -1,14 +1,37 @@
 """The options of the copy-number analysis."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from admire_bridge.cnv.annotate.options import AnnotationOptions
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.runtime.errors import InputError
-from admire_bridge.runtime.options import AnalysisOptions, RunOptions, option
+from admire_bridge.runtime.options import AnalysisOptions, Options, RunOptions, option
 
 CALIBRATED_CAP = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnotationOptions(Options):
+    """How events are annotated, and which samples are set apart."""
+
+    annotation: object = option(
+        None, "Genes: a GTF, GFF3, BED or GISTIC .mat file. hg19 and hg38 need none.", Path
+    )
+    bands: object = option(None, "Table of chromosome bands. hg19 and hg38 need none.", Path)
+    normals: object = option(
+        None, "Normal samples, in the input's format. Events that recur in them are flagged.", Path
+    )
+    group: str | None = option(
+        None, "Column of the sample sheet: test which events differ between its groups.", str
+    )
+    subset: Sequence[str] | None = option(
+        None, "COLUMN=VALUE: analyse only these samples of the sample sheet. Can be repeated.", list
+    )
+    by: str | None = option(
+        None, "Column of the sample sheet: analyse each of its cohorts on its own.", str
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

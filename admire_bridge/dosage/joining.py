@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from admire_bridge.api.cnv_result import CnvResult
 from admire_bridge.cnv.annotate.matrices import values_by_gene
+from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.dosage.core.scores import shared_design
 from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
@@ -53,7 +53,7 @@ class Joined:
 
 
 def join(
-    result: CnvResult,
+    result: CnvFindings,
     matrix: object,
     own: Mapping[str, object],
     given: DosageOptions,
@@ -217,7 +217,7 @@ def _design(
 
 
 def _matched_genes(
-    result: CnvResult, names: np.ndarray, values: np.ndarray, left_out: LeftOut
+    result: CnvFindings, names: np.ndarray, values: np.ndarray, left_out: LeftOut
 ) -> pd.Series:
     """The row of the matrix for each gene in an event, by the gene's place in the annotation."""
     genes = result.genes.reset_index(drop=True)

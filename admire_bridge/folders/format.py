@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from admire_bridge import __version__
 from admire_bridge.folders.saved_tables import column_types, read_saved_table, write_table
 from admire_bridge.runtime.audit import checksum
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.runtime.parallel import thread_map
+from admire_bridge.runtime.version import __version__
 
 FORMAT_VERSION = 1
 RECORD = "run.json"

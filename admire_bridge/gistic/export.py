@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from admire_bridge.api.cnv_result import CnvResult, threads_of
 from admire_bridge.cnv.annotate.matrices import BySample, calls_by_gene, values_by_gene
+from admire_bridge.cnv.findings import CnvFindings, threads_of
 from admire_bridge.folders.format import Writer
 from admire_bridge.folders.number_rows import write_rows
 from admire_bridge.folders.saved_tables import write_table
@@ -19,6 +19,7 @@ from admire_bridge.gistic.lesions import Lesion, bands_at, lesions_of
 from admire_bridge.gistic.vocabulary import (
     ARMS_FILE,
     GENE_ROWS,
+    GISTIC_FOLDER,
     LESION_COLUMNS,
     SCORE_COLUMNS,
     SCORES_FILE,
@@ -27,18 +28,16 @@ from admire_bridge.gistic.vocabulary import (
     copy_change,
 )
 
-FOLDER = "gistic"
-
 _DECIMALS = 3
 _RELATIVE = " (against the event's background)"
 
 
-def gistic_files(result: CnvResult) -> dict[str, Writer]:
+def gistic_files(result: CnvFindings) -> dict[str, Writer]:
     """A writer for each file, by its path in the result folder."""
     lesions = lesions_of(result)
     # maftools takes only a whole number.
     conf = f"conf_{int(round(100 * result.record['options']['confidence'], 6))}"
-    writers: dict[str, Callable[[CnvResult, Path], None]] = {SCORES_FILE: _write_scores}
+    writers: dict[str, Callable[[CnvFindings, Path], None]] = {SCORES_FILE: _write_scores}
     if len(result.genes):
         writers["all_data_by_genes.txt"] = _write_gene_values
         writers["all_thresholded.by_genes.txt"] = _write_gene_calls
@@ -53,7 +52,7 @@ def gistic_files(result: CnvResult) -> dict[str, Writer]:
     for side in SIDES.values():
         if own := [lesion for lesion in lesions if lesion.side == side]:  # or maftools fails
             files[f"{side.short.lower()}_genes.{conf}.txt"] = partial(_write_genes, own)
-    return {f"{FOLDER}/{name}": write for name, write in files.items()}
+    return {f"{GISTIC_FOLDER}/{name}": write for name, write in files.items()}
 
 
 def _write_lesions(lesions: Sequence[Lesion], samples: Sequence[str], path: Path) -> None:
@@ -97,25 +96,25 @@ def _write_peak_events(lesions: Sequence[Lesion], path: Path) -> None:
     write_table(pd.DataFrame(pairs, columns=[LESION_COLUMNS[0], "event"]), path)
 
 
-def _write_scores(result: CnvResult, path: Path) -> None:
+def _write_scores(result: CnvFindings, path: Path) -> None:
     genome = result.record["understood"].get("genome")
-    with path.open("wb") as stream, threads_of(result) as mapper:
+    with path.open("wb") as stream, threads_of(result.record) as mapper:
         stream.write(_line(SCORE_COLUMNS))
         for labels, rows in scores.score_rows(result.cohort, result.to_frame(), genome, mapper):
             write_rows(stream, labels, rows, len(SCORE_COLUMNS) - 2, scores.DECIMALS, mapper)
 
 
-def _write_gene_values(result: CnvResult, path: Path) -> None:
+def _write_gene_values(result: CnvFindings, path: Path) -> None:
     values = _as_copy_change(values_by_gene(result.genes, result.cohort))
     _write_matrix(result, _gene_labels(result, "Gene ID"), values, path)
 
 
-def _write_gene_calls(result: CnvResult, path: Path) -> None:
+def _write_gene_calls(result: CnvFindings, path: Path) -> None:
     calls = calls_by_gene(result.genes, result.cohort, result.arm_values.to_numpy())
     _write_matrix(result, _gene_labels(result, "Locus ID"), calls, path)
 
 
-def _gene_labels(result: CnvResult, id_title: str) -> pd.DataFrame:
+def _gene_labels(result: CnvFindings, id_title: str) -> pd.DataFrame:
     genes = result.genes
     middles = ((genes["start"] + genes["end"]) // 2).to_numpy()
     bands = bands_at(result.bands, genes["chrom"].to_numpy(), middles)
@@ -124,12 +123,12 @@ def _gene_labels(result: CnvResult, id_title: str) -> pd.DataFrame:
     )
 
 
-def _write_arm_values(result: CnvResult, path: Path) -> None:
+def _write_arm_values(result: CnvFindings, path: Path) -> None:
     values = _as_copy_change(BySample.of(result.arm_values))
     _write_matrix(result, pd.DataFrame({"Chromosome Arm": values.names}), values, path)
 
 
-def _write_arms(result: CnvResult, path: Path) -> None:
+def _write_arms(result: CnvFindings, path: Path) -> None:
     arms = result.arms
     numbers = {"# Genes": arms["n_genes"].astype(str) if len(result.genes) else ""}
     for (direction, side), opposite in zip(SIDES.items(), reversed(SIDES), strict=True):
@@ -154,10 +153,10 @@ def _as_copy_change(log2: BySample) -> BySample:
     return log2._replace(rows=rows)
 
 
-def _write_matrix(result: CnvResult, labels: pd.DataFrame, matrix: BySample, path: Path) -> None:
+def _write_matrix(result: CnvFindings, labels: pd.DataFrame, matrix: BySample, path: Path) -> None:
     """Columns of text, then a number for each sample, where a missing one is an empty cell."""
     joined = pa.array(["\t".join(map(as_cell, row)) for row in labels.fillna("").to_numpy()])
-    with path.open("wb") as stream, threads_of(result) as mapper:
+    with path.open("wb") as stream, threads_of(result.record) as mapper:
         stream.write(_line(map(as_cell, [*labels.columns, *matrix.samples])))
         write_rows(stream, joined, matrix.rows, len(matrix.samples), _DECIMALS, mapper)
 

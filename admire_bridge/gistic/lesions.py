@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.api.cnv_result import EVENT_GENES, GENES, PEAKS, CnvResult
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.restriction import observed_totals
+from admire_bridge.cnv.findings import EVENT_GENES, GENES, PEAKS, CnvFindings
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
 
@@ -60,7 +60,7 @@ class Lesion:
         return np.where(np.isnan(size), np.nan, 1.0 * (size > NOISE) + (size > self.side.deep))
 
 
-def lesions_of(result: CnvResult) -> list[Lesion]:
+def lesions_of(result: CnvFindings) -> list[Lesion]:
     """Gains, then losses. Nested events with the very same peak are one peak to GISTIC."""
     events = result.to_frame().set_index("event", drop=False)
     peaks = result.tables[PEAKS]
@@ -82,7 +82,7 @@ def lesions_of(result: CnvResult) -> list[Lesion]:
     return lesions
 
 
-def _lesion(result: CnvResult, number: int, peak: dict, events: list[dict]) -> Lesion:
+def _lesion(result: CnvFindings, number: int, peak: dict, events: list[dict]) -> Lesion:
     cohort, side, chrom = result.cohort, SIDES[peak["direction"]], peak["chrom"]
     wide = narrow = _limits(cohort, chrom, peak["start"], peak["end"])
     summit = peak.get("summit", (wide.start + wide.end) // 2)
@@ -132,7 +132,7 @@ def _unbroken_around(cohort: Cohort, summit: int, wide: Limits) -> Limits:
     return Limits(wide.chrom, max(first, wide.start), min(last, wide.end), start + 1, stop)
 
 
-def _genes(result: CnvResult, peak: dict) -> list[str]:
+def _genes(result: CnvFindings, peak: dict) -> list[str]:
     """The genes in the peak by their rank, or else the nearest as [NAME]."""
     ranked = result.tables[EVENT_GENES]
     own = (ranked["event"] == peak["event"]) & (ranked["in_peak"] | ("summit" not in peak))

@@ -60,6 +60,8 @@ SCORE_COLUMNS = (
     "average amplitude",
     "frequency",
 )
+# Within a result folder.
+GISTIC_FOLDER = "gistic"
 SCORES_FILE = "scores.gistic"
 ARMS_FILE = "broad_significance_results.txt"
 

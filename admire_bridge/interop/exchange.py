@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-import admire_bridge
 from admire_bridge.interop.r_vectors import (
     Node,
     pack_column,
@@ -56,6 +55,16 @@ class Experiment:
     ranges: Ranges | None
 
 
+@dataclass(frozen=True)
+class CarriedResult:
+    """One of our results as R holds it: with tables, or with a result for each cohort."""
+
+    class_name: str
+    record: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    cohorts: dict[str, object] | None
+
+
 def unpack(node: Node) -> Any:
     """What a Python user would have passed in place of the R object."""
     match node["type"]:
@@ -80,11 +89,10 @@ def unpack(node: Node) -> Any:
             ranges = unpack(node["ranges"]) if "ranges" in node else None
             return Experiment(_named_matrix(node["values"]), unpack(node["samples"]), ranges)
         case "result":
-            result_class = getattr(admire_bridge, unpack(node["class"]))
-            record = json.loads(unpack(node["record"]))
+            name, record = unpack(node["class"]), json.loads(unpack(node["record"]))
             if "cohorts" in node:
-                return result_class.of(record, unpack(node["cohorts"]))
-            return result_class.from_saved(record, unpack(node["tables"]))
+                return CarriedResult(name, record, {}, unpack(node["cohorts"]))
+            return CarriedResult(name, record, unpack(node["tables"]), None)
     return _vector(node)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from admire_bridge.api.r_objects import is_r_object, is_rds
 from admire_bridge.interop.exchange import unpack
+from admire_bridge.interop.r_objects import is_r_object, is_rds
 from admire_bridge.interop.r_vectors import Node
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError

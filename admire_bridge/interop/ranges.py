@@ -1,11 +1,13 @@
 """PyRanges of either flavour, which are 0-based and half-open, to and from 1-based tables."""
 
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 FLAVOURS = ("pyranges", "pyranges1")
+# Of either package; which one is known only at run time.
+PyRanges: TypeAlias = Any
 
 
 def _package(data: object) -> str | None:
@@ -27,12 +29,12 @@ def flavour_of(data: object) -> str:
     return _package(data) or FLAVOURS[0]
 
 
-def frame_of(ranges: Any) -> pd.DataFrame:
+def frame_of(ranges: PyRanges) -> pd.DataFrame:
     """The table inside a PyRanges, still 0-based."""
     return pd.DataFrame(ranges) if isinstance(ranges, pd.DataFrame) else ranges.df
 
 
-def to_ranges(frame: pd.DataFrame, flavour: str = FLAVOURS[0]) -> Any:
+def to_ranges(frame: pd.DataFrame, flavour: str = FLAVOURS[0]) -> PyRanges:
     """A PyRanges from a table with the 1-based, closed columns chrom, start and end."""
     table = frame.drop(columns=["chrom", "start", "end"])
     table.insert(0, "Chromosome", frame["chrom"].astype(str))

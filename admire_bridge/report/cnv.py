@@ -1,11 +1,10 @@
 """The plots of a copy-number result."""
 
 from functools import cached_property
-from typing import Any
 
 from matplotlib.figure import Figure
 
-from admire_bridge.api.cnv_result import CnvResult
+from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.report.cnv_genome import genome_figure, heatmap_figure
 from admire_bridge.report.cnv_locus import Loci
 from admire_bridge.report.cnv_locus_figure import locus_figure
@@ -16,15 +15,10 @@ LOCUS_ROWS = 400
 LOCUS_COLUMNS = 900
 
 
-def plots_of(result: CnvResult) -> list[str]:
-    """The names of the plots that a result can draw. Without an event there is no locus."""
-    return ["genome", "locus", "heatmap"] if len(result.to_frame()) else ["genome", "heatmap"]
-
-
-def draw(result: CnvResult, name: str, **details: Any) -> Figure:
-    """One of `plots_of(result)`. A locus takes `event`, by default the strongest focal one."""
-    if name not in (plots := plots_of(result)):
-        raise InputError(f"This result has the plots {', '.join(plots)}, not {name!r}.")
+def draw(result: CnvFindings, name: str, **details: str | None) -> Figure:
+    """One of the result's `plots`. A locus takes `event`, by default the strongest focal one."""
+    if name not in result.plots:
+        raise InputError(f"This result has the plots {', '.join(result.plots)}, not {name!r}.")
     details = {key: value for key, value in details.items() if value is not None}
     if unknown := set(details) - ({"event"} if name == "locus" else set()):
         raise InputError(f"The {name} plot does not take {first_few(sorted(unknown))}.")
@@ -35,7 +29,7 @@ def draw(result: CnvResult, name: str, **details: Any) -> Figure:
 class Pictures:
     """Draws several plots of one result, and prepares the cohort only once."""
 
-    def __init__(self, result: CnvResult) -> None:
+    def __init__(self, result: CnvFindings) -> None:
         self.tracks = Tracks(result)
 
     @cached_property

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from admire_bridge.api.cnv_result import PEAKS, error_rate
+from admire_bridge.cnv.findings import PEAKS, error_rate
 from admire_bridge.report import cnv_style, style
 from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly

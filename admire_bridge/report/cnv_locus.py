@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.api.cnv_result import PEAKS
+from admire_bridge.cnv.findings import PEAKS
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
 
 # The margin on each side of an event, unless its own width is more.

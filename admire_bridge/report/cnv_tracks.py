@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.api.cnv_result import CnvResult
 from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.restriction import sample_means
+from admire_bridge.cnv.findings import CnvFindings
 
 
 class Columns(NamedTuple):
@@ -24,7 +24,7 @@ class Columns(NamedTuple):
 class Tracks:
     """What the pictures of one result share."""
 
-    def __init__(self, result: CnvResult) -> None:
+    def __init__(self, result: CnvFindings) -> None:
         self.result = result
         self.cohort = result.cohort
         self.events = result.to_frame().set_index("event", drop=False).rename_axis(None)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from admire_bridge.api.dosage_result import DosageResult
+from admire_bridge.dosage.findings import DosageFindings
 from admire_bridge.report import style
 from admire_bridge.runtime.errors import InputError, first_few
 
@@ -17,7 +17,7 @@ GENES_NAMED = 3
 
 
 def draw(
-    result: DosageResult, name: str, gene: str | None = None, event: str | None = None
+    result: DosageFindings, name: str, gene: str | None = None, event: str | None = None
 ) -> Figure:
     if name == "top_genes":
         return _top_genes(result)
@@ -29,7 +29,7 @@ def draw(
     return figure
 
 
-def _top_genes(result: DosageResult) -> Figure:
+def _top_genes(result: DosageFindings) -> Figure:
     """The strongest gene of each event, for the events with the strongest ones."""
     genes = result.genes.drop_duplicates("event").head(TOP_GENES)
     across, down = min(len(genes), PANELS_ACROSS), math.ceil(len(genes) / PANELS_ACROSS)
@@ -39,7 +39,7 @@ def _top_genes(result: DosageResult) -> Figure:
     return figure
 
 
-def _dosage(axes: Axes, result: DosageResult, gene: pd.Series) -> None:
+def _dosage(axes: Axes, result: DosageFindings, gene: pd.Series) -> None:
     options = result.record["options"]
     adjusted = ", adjusted" if options["adjust"] or options["block"] else ""
     title = (
@@ -54,7 +54,7 @@ def _dosage(axes: Axes, result: DosageResult, gene: pd.Series) -> None:
     style.guide(axes, span, y.mean() + gene["slope"] * (span - x.mean()))
 
 
-def _event(result: DosageResult, event: str) -> Figure:
+def _event(result: DosageFindings, event: str) -> Figure:
     table = result.to_frame()
     genes = table[table["event"] == event]
     if genes.empty:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from admire_bridge.api.expression_result import TwilightResult
+from admire_bridge.expression.findings import TwilightFindings
 from admire_bridge.report import style
 
 FDR = 0.05
@@ -15,7 +15,7 @@ LARGEST_FDR_SHOWN = 0.25
 CURVE_POINTS = 1000
 
 
-def draw(result: TwilightResult, name: str) -> Figure:
+def draw(result: TwilightFindings, name: str) -> Figure:
     if name == "permutations":
         return _permutations(result.permutation_map)
     figure = style.new_figure()
@@ -23,7 +23,7 @@ def draw(result: TwilightResult, name: str) -> Figure:
     return figure
 
 
-def _scores(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
+def _scores(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     score, line = result.record["test"]["score"], result.record["test"]["confidence_line"]
     style.dress(axes, f"Expected {score} score", f"Observed {score} score", _comparison(result))
     above = genes["score"] > genes["expected"]
@@ -38,7 +38,7 @@ def _scores(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
     style.legend(axes, "upper left")
 
 
-def _volcano(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
+def _volcano(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     style.dress(axes, _effect_name(result), "-log10 p-value", _comparison(result))
     p, effect = genes["p_value"], genes["log_fold_change"]
     height = -np.log10(p.clip(lower=p[p > 0].min() if (p > 0).any() else 1e-300))
@@ -56,7 +56,7 @@ def _three_ways(
         style.dots(axes, x[side], y[side], colour, label=f"{side.sum():,} {name}")
 
 
-def _local_fdr(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
+def _local_fdr(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     style.dress(axes, "p-value", "Local false discovery rate", f"π₀ = {result.pi0:.3f}")
     curve = genes.sort_values("p_value")
     curve = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, CURVE_POINTS).astype(int))]
@@ -72,7 +72,7 @@ def _local_fdr(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
     style.legend(axes, "lower right", borderaxespad=1.2)
 
 
-def _effect_sizes(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
+def _effect_sizes(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     style.dress(axes, _effect_name(result), "Genes (square-root scale)", _comparison(result))
     bins = result.effect_sizes
     edges = np.append(bins["lower"], bins["upper"].iloc[-1])
@@ -87,7 +87,7 @@ def _effect_sizes(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> No
     style.legend(axes, "upper right")
 
 
-def _gene_lists(axes: Axes, result: TwilightResult, genes: pd.DataFrame) -> None:
+def _gene_lists(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     q = np.sort(genes["q_value"])
     found = int((q <= FDR).sum())
     style.dress(axes, "False discovery rate", "Genes in the list", f"{found:,} genes at q ≤ {FDR}")
@@ -148,18 +148,18 @@ def _map(axes: Axes, points: pd.DataFrame, examples: dict[str, int]) -> None:
     axes.margins(0.1)
 
 
-def _comparison(result: TwilightResult) -> str:
+def _comparison(result: TwilightFindings) -> str:
     if result.baseline is None:
         return str(result.record.get("test", {}).get("variable", ""))
     return f"{result.case} against {result.baseline}"
 
 
-def _effect_name(result: TwilightResult) -> str:
+def _effect_name(result: TwilightFindings) -> str:
     by_covariate = "test" in result.record and result.baseline is None
     return "Log fold change per unit" if by_covariate else "Log fold change"
 
 
-_PANELS: dict[str, Callable[[Axes, TwilightResult, pd.DataFrame], None]] = {
+_PANELS: dict[str, Callable[[Axes, TwilightFindings, pd.DataFrame], None]] = {
     "scores": _scores,
     "volcano": _volcano,
     "local_fdr": _local_fdr,

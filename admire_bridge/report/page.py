@@ -10,38 +10,26 @@ from typing import Any
 
 import jinja2
 
-import admire_bridge as ab
 from admire_bridge.folders.format import Writer
 from admire_bridge.report import PAGE, PLOT_FORMATS, plot_file, style
 from admire_bridge.report.page_parts import Picture, Report
 from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.version import __version__
 
 PAGE_DPI = 220
 SCRIPTS = ("page_table.js", "page_locus.js", "page_start.js")
 
 
-def report_files(result: Any, plot_format: str = "pdf") -> dict[str, Writer]:
-    """The writers of report.html and plots/*, for a copy-number, twilight or dosage result."""
+def report_files(report: Report, record: dict[str, Any], plot_format: str) -> dict[str, Writer]:
+    """The writers of report.html and plots/*."""
     if plot_format not in PLOT_FORMATS:
         raise InputError(f"Plots are saved as {', '.join(PLOT_FORMATS)}, not as {plot_format!r}.")
-    report = _report_of(result)
     writers: dict[str, Writer] = {
         plot_file(picture.name, plot_format): partial(_write_plot, picture)
         for section in report.sections
         for picture in section.pictures
     }
-    return writers | {PAGE: partial(_write_page, report, result.record)}
-
-
-def _report_of(result: Any) -> Report:
-    if "events.tsv" in result.tables:
-        # Imported here, so that a report on expression does not load the copy-number engine.
-        from admire_bridge.report.page_cnv import cnv_report
-
-        return cnv_report(result)
-    from admire_bridge.report.page_genes import dosage_report, twilight_report
-
-    return dosage_report(result) if "dosage.tsv" in result.tables else twilight_report(result)
+    return writers | {PAGE: partial(_write_page, report, record)}
 
 
 def _write_plot(picture: Picture, path: Path) -> None:
@@ -57,7 +45,7 @@ def _write_page(report: Report, record: dict[str, Any], path: Path) -> None:
     page = environment.from_string(_asset("page.html")).render(
         report=report,
         record=record,
-        version=ab.__version__,
+        version=__version__,
         css=_asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

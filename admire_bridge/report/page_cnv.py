@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from admire_bridge.api.cnv_result import PEAKS, CnvResult, error_rate
+from admire_bridge.cnv.findings import PEAKS, CnvFindings, error_rate
 from admire_bridge.report.cnv import Pictures
 from admire_bridge.report.page_loci import packed_loci
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
@@ -45,7 +45,7 @@ ARM_COLUMNS = {"arm": Column("Arm", "text"), "n_patients": Column("Patients", "c
 }
 
 
-def cnv_report(result: CnvResult) -> Report:
+def cnv_report(result: CnvFindings) -> Report:
     pictures = Pictures(result)
     events, cohort = pictures.tracks.events, pictures.tracks.cohort
     genome = Picture(
@@ -112,7 +112,7 @@ def _events(pictures: Pictures) -> Section:
     )
 
 
-def _further_tables(result: CnvResult) -> list[Section]:
+def _further_tables(result: CnvFindings) -> list[Section]:
     sections = []
     if len(groups := result.groups):
         text = (

@@ -1,14 +1,12 @@
 """The reports whose rows are genes: differential expression, and dosage."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from admire_bridge.api.expression_result import GENES, TwilightResult
+from admire_bridge.dosage.findings import DosageFindings
+from admire_bridge.expression.findings import GENES, TwilightFindings
+from admire_bridge.report import dosage, expression
 from admire_bridge.report.expression import FDR
 from admire_bridge.report.page_parts import Column, Picture, Report, Section, table
-
-if TYPE_CHECKING:
-    from admire_bridge.api.dosage_result import DosageResult
 
 GENE_COLUMNS = {
     "gene": Column("Gene", "text"),
@@ -45,10 +43,13 @@ CAPTIONS = {
 }
 
 
-def twilight_report(result: TwilightResult) -> Report:
+def twilight_report(result: TwilightFindings) -> Report:
     test = result.record.get("test", {})
     headlines = {name: f"{test[name]:,}" for name in ("samples", "permutations") if name in test}
-    pictures = [Picture(name, partial(result.plot, name), CAPTIONS[name]) for name in result.plots]
+    pictures = [
+        Picture(name, partial(expression.draw, result, name), CAPTIONS[name])
+        for name in result.plots
+    ]
     sections = [Section("plots", "Plots", pictures=pictures)]
     if GENES in result.tables:
         genes = result.genes
@@ -62,7 +63,7 @@ def twilight_report(result: TwilightResult) -> Report:
     return Report("Differential expression", headlines, sections)
 
 
-def dosage_report(result: "DosageResult") -> Report:
+def dosage_report(result: DosageFindings) -> Report:
     genes, test = result.genes, result.record["test"]
     headlines = {
         "patients": test["patients"],
@@ -84,14 +85,14 @@ def dosage_report(result: "DosageResult") -> Report:
         keywords = events[genes["gene"]].tolist()
         section.table = table(genes, DOSAGE_COLUMNS, "dosage.tsv", "p_value", keywords)
         section.pictures = [
-            Picture(name, partial(result.plot, name), CAPTIONS[name])
+            Picture(name, partial(dosage.draw, result, name), CAPTIONS[name])
             for name in ("top_genes", "event")
         ]
     counts = {name: f"{count:,}" for name, count in headlines.items()}
     return Report("Copy number against expression", counts, [section])
 
 
-def _comparison(result: TwilightResult) -> str:
+def _comparison(result: TwilightFindings) -> str:
     if not (test := result.record.get("test")):
         return "False discovery rates for the p-values that were given."
     if result.baseline is None:

@@ -10,7 +10,6 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from admire_bridge.api.r_objects import accepting_r_objects
 from admire_bridge.runtime.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -119,7 +118,7 @@ class AnalysisOptions(RunOptions):
 
 
 def takes(options: type[Options]) -> Callable[[Function], Function]:
-    """Spell out a function's `**options` in its signature and help; let it take R's objects."""
+    """Spell out a function's `**options` in its signature and help."""
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -132,6 +131,6 @@ def takes(options: type[Options]) -> Callable[[Function], Function]:
         vars(function).update(__signature__=signature.replace(parameters=named), options=options)
         listing = "".join(f"\n    {name}: {spec.help}" for name, spec in specs.items())
         function.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:{listing}"
-        return accepting_r_objects(function)
+        return function
 
     return decorate

@@ -186,7 +186,7 @@ engineInfo <- function() {
         .checkVersion(package$`__version__`, python)
         .engine$info <- list(version = package$`__version__`, python = python)
         .engine$bridge <- tryCatch(
-            reticulate::import("admire_bridge.api.r_calls"),
+            reticulate::import("admire_bridge.api.r.calls"),
             error = .missingEngine
         )
     }

@@ -17,10 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import admire_bridge as ab
-from admire_bridge.api import study
-from admire_bridge.api.by import plan
 from admire_bridge.cli import main
+from admire_bridge.cnv import study
 from admire_bridge.cnv.annotate import flags
+from admire_bridge.cnv.by import plan
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare.sheet import Candidates
 from admire_bridge.folders.names import folder_names
@@ -282,14 +282,16 @@ def test_the_shell_saves_what_python_gives(shell, run, tmp_path):
 
 
 def test_the_shell_holds_one_result_at_a_time(shell, monkeypatch):
-    alive, held, result = weakref.WeakSet(), [], study.Study.result
+    alive, held = weakref.WeakValueDictionary(), []
+    findings = study.Study.findings
 
     def noted(*arguments):
         held.append(len(alive))
-        alive.add(made := result(*arguments))
+        made = findings(*arguments)
+        alive[len(held)] = made.tables["peaks.tsv"]
         return made
 
-    monkeypatch.setattr(study.Study, "result", noted)
+    monkeypatch.setattr(study.Study, "findings", noted)
     shell()
     assert held == [0, 0, 0]
 

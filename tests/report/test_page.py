@@ -14,6 +14,14 @@ from selenium.webdriver.support.wait import WebDriverWait
 import admire_bridge as ab
 from admire_bridge.report import page_parts
 from admire_bridge.report.page import report_files
+from admire_bridge.report.page_cnv import cnv_report
+from admire_bridge.report.page_genes import dosage_report, twilight_report
+
+REPORTS = {
+    ab.CnvResult: cnv_report,
+    ab.TwilightResult: twilight_report,
+    ab.DosageResult: dosage_report,
+}
 
 FLAGS = [
     *("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"),
@@ -78,7 +86,9 @@ def page_files(tmp_path_factory):
     def file_of(result):
         if result not in written:
             written[result] = tmp_path_factory.mktemp("page") / "report.html"
-            report_files(result)["report.html"](written[result])
+            report_files(REPORTS[type(result)](result), result.record, "pdf")["report.html"](
+                written[result]
+            )
         return written[result]
 
     return file_of

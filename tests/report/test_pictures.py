@@ -15,6 +15,7 @@ from admire_bridge.report import cnv_genome, page_loci
 from admire_bridge.report.cnv import Pictures
 from admire_bridge.report.cnv_tracks import Tracks
 from admire_bridge.report.page import report_files
+from admire_bridge.report.page_cnv import cnv_report
 
 
 def texts(figure):
@@ -112,12 +113,13 @@ def test_a_wrong_request_says_what_there_is(planted):
     with pytest.raises(ab.InputError, match="does not take event"):
         planted.plot("genome", event="gain_1")
     with pytest.raises(ab.InputError, match="pdf, svg, png"):
-        report_files(planted, "jpg")
+        report_files(cnv_report(planted), planted.record, "jpg")
 
 
 def test_a_loaded_result_gives_the_same_page(planted, tmp_path):
     planted.save(tmp_path / "first", report=True)
-    report_files(ab.load(tmp_path / "first"))["report.html"](tmp_path / "again.html")
+    again = ab.load(tmp_path / "first")
+    report_files(cnv_report(again), again.record, "pdf")["report.html"](tmp_path / "again.html")
     assert (tmp_path / "again.html").read_bytes() == (tmp_path / "first/report.html").read_bytes()
     plots = {re.sub(r"_\w+", "", path.name) for path in (tmp_path / "first/plots").iterdir()}
     assert plots == {"genome.pdf", "heatmap.pdf", "locus.pdf"}

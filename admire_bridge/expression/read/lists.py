@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from admire_bridge.api.expression_result import TwilightResult
+from admire_bridge.expression.findings import TwilightFindings
 from admire_bridge.expression.study import Study
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
@@ -61,7 +61,7 @@ def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
 
     The cells are labels, in any coding, or the numbers of the columns that the labels come from.
     """
-    if isinstance(source, TwilightResult):
+    if isinstance(source, TwilightFindings):
         source = source.permutations
     if not is_path(source) and not isinstance(source, pd.DataFrame):
         if np.asarray(source).ndim != 2:

@@ -16,10 +16,10 @@ from typing import Any
 from distributed import Client, Future, KilledWorker, Security, rpc
 from distributed.comm import CommClosedError
 
-from admire_bridge import __version__
 from admire_bridge.runtime.cluster.worker import SOURCE_DIGEST
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.progress import note
+from admire_bridge.runtime.version import __version__
 
 CONNECT_SECONDS = 5
 POLL_SECONDS = 5.0

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from admire_bridge.api.r_objects import records_of
+from admire_bridge.api.loading import result_class
 from admire_bridge.cnv.read import callers
-from admire_bridge.interop.exchange import Experiment, GroupedRanges, Ranges
+from admire_bridge.interop.exchange import CarriedResult, Experiment, GroupedRanges, Ranges
 from admire_bridge.interop.seqinfo import as_lists, known_build
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.tables.layout import column_key
@@ -38,6 +38,28 @@ def call_with(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any
         for notes in records_of(result) or [getattr(result, "attrs", {})]:
             notes["seqinfo"] = as_lists(ranges.seqinfo)
     return result
+
+
+def records_of(result: object) -> list[dict[str, Any]]:
+    """A result's record, and those of its cohorts; none for what is no result."""
+    own = [result.record] if hasattr(result, "record") else []
+    return [*own, *getattr(result, "cohort_records", ())]
+
+
+def restored(value: Any) -> Any:
+    """The result that R carried; any other value as it is."""
+    if not isinstance(value, CarriedResult):
+        return value
+    if value.cohorts is not None:
+        from admire_bridge.api.results.cohorts import CnvCohorts
+
+        named = value.cohorts if isinstance(value.cohorts, dict) else {}
+        return CnvCohorts.of(value.record, {name: restored(own) for name, own in named.items()})
+    if value.class_name == "GisticResult":  # which is never saved as a folder
+        from admire_bridge.gistic.findings import GisticResult
+
+        return GisticResult.from_saved(value.record, value.tables)
+    return result_class(value.class_name).from_saved(value.record, value.tables)
 
 
 def _implied_options(data: Any, ranges: Ranges | None) -> dict[str, Any]:
@@ -73,7 +95,7 @@ def _plain(name: str, value: Any) -> Any:
         return [_named_sample(sample, _plain(name, item)) for sample, item in value.items()]
     if name in _COHORTS and isinstance(value, list | pd.Series):
         return [_plain(name, item) for item in value]
-    return value
+    return restored(value)
 
 
 def _has_row_numbers(table: pd.DataFrame) -> bool:

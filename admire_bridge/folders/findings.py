@@ -1,22 +1,20 @@
-"""What all results share: a record and named tables, which is also all that R carries."""
+"""What every analysis gives: a record and named tables.
 
-import os
-from abc import ABC, abstractmethod
+Each of the tables is saved, loaded and carried to R without being listed anywhere else.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pandas as pd
 
 from admire_bridge.folders.format import FOLDER_KEYS
 from admire_bridge.runtime.audit import Audit
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Findings:
     # What run.json holds, and the other files by name.
     record: dict[str, Any]
     tables: dict[str, pd.DataFrame]
@@ -27,15 +25,3 @@ class Result:
 
     def _audit_lines(self) -> list[str]:
         return Audit([], self.record["understood"], self.record["changes"]).lines()
-
-
-class DrawnResult(Result, ABC):
-    @abstractmethod
-    def plot(self, *name: Any, **details: Any) -> "Figure":
-        """One of `plots`, as a matplotlib Figure."""
-
-    def save_plot(self, name: str, path: str | os.PathLike[str], **details: Any) -> None:
-        """Write one of `plots` to a .pdf, .svg or .png file."""
-        from admire_bridge.report.style import save_figure
-
-        save_figure(self.plot(name, **details), path)

@@ -1,29 +1,40 @@
 """The results of many cohorts, each of which was analysed on its own."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 import pandas as pd
 
-from admire_bridge.api.cnv_result import EVENTS, CnvResult, error_rate
-from admire_bridge.api.results import Result
+from admire_bridge.api.results.cnv import CnvResult, expected_files
 from admire_bridge.cnv.annotate.genes import text_column
+from admire_bridge.cnv.findings import EVENTS, CnvFindings, error_rate
+from admire_bridge.folders.findings import Findings
 from admire_bridge.folders.format import RECORD, write_result
 from admire_bridge.folders.names import folder_names, refuse_unwritable
 from admire_bridge.folders.replacing import replacing
 from admire_bridge.genome.names import natural_key
-from admire_bridge.interop.ranges import to_ranges
+from admire_bridge.interop.ranges import FLAVOURS, PyRanges, to_ranges
 from admire_bridge.runtime.errors import InputError, first_few
 
 ANALYSIS = "cohorts"
 COHORTS = "cohorts.tsv"
+TABLES = (COHORTS, EVENTS)
+
+
+class Extras(TypedDict, total=False):
+    """The keywords of `CnvResult.save`."""
+
+    report: bool
+    gistic: bool
+    plot_format: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CnvCohorts(Result, Mapping[str, CnvResult]):
+class CnvCohorts(Findings, Mapping[str, CnvResult]):
     """A mapping from the name of each cohort to its result. Error rates hold within a cohort."""
 
     results: dict[str, CnvResult] = field(default_factory=dict)
@@ -57,7 +68,7 @@ class CnvCohorts(Result, Mapping[str, CnvResult]):
         return [result.record for result in self.values()]
 
     @property
-    def events(self) -> Any:
+    def events(self) -> PyRanges:
         """The events of all cohorts as a PyRanges, like those of one."""
         return to_ranges(self.to_frame(), next(iter(self.values())).flavour)
 
@@ -65,7 +76,7 @@ class CnvCohorts(Result, Mapping[str, CnvResult]):
         """The events of all cohorts, with a column `cohort`: 1-based and closed."""
         return self.tables[EVENTS].copy()
 
-    def save(self, folder: str | os.PathLike[str], **extras: Any) -> Path:
+    def save(self, folder: str | os.PathLike[str], **extras: Unpack[Extras]) -> Path:
         """Write a result folder for each cohort, and the tables of all; `load` reads it back.
 
         `extras` are those of `CnvResult.save`: report, gistic and plot_format.
@@ -97,12 +108,30 @@ class CnvCohorts(Result, Mapping[str, CnvResult]):
         )
 
 
+def results_of(
+    findings: Iterable[tuple[str, CnvFindings]], flavour: str = FLAVOURS[0]
+) -> Iterator[tuple[str, CnvResult]]:
+    """Unlike a loop, `starmap` keeps no cohort alive while the next is analysed."""
+    return starmap(lambda name, own: (name, CnvResult(own.record, own.tables, flavour)), findings)
+
+
+def expected_cohort_files(
+    earlier: Collection[str], cohorts: list[str], *, report: bool, gistic: bool
+) -> list[str]:
+    """The `expected_files` in each cohort's folder."""
+    expected = []
+    for place in (f"{folder}/" for folder in folder_names(cohorts).values()):
+        own = [name.removeprefix(place) for name in earlier if name.startswith(place)]
+        expected += [place + name for name in expected_files(own, report=report, gistic=gistic)]
+    return expected
+
+
 def save_cohorts(
     folder: Path,
     record: dict[str, Any],
     names: list[str],
     results: Iterable[tuple[str, CnvResult]],
-    extras: Mapping[str, Any],
+    extras: Extras,
 ) -> str:
     """Save each result as it comes, and keep none; all take effect at the end. Gives a summary."""
     folders, outlines = folder_names(names), {}

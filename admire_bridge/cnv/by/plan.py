@@ -1,30 +1,29 @@
 """Many cohorts in one input, told apart by the sample sheet: read once, and analysed apart."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from admire_bridge.api.by.queue import CohortQueue, size_of
-from admire_bridge.api.cnv_result import CnvResult
-from admire_bridge.api.study import FEWEST_PATIENTS, Study, TooFewPatients, read_cohort, record_of
 from admire_bridge.cnv.analysis import Analysis, analyse
-from admire_bridge.cnv.annotate.flags import NormalsReader
-from admire_bridge.cnv.annotate.gene_files import has_bands, read_genes
-from admire_bridge.cnv.annotate.groups import MOST_GROUPS, comparable_groups
-from admire_bridge.cnv.annotate.reference import reference_for
+from admire_bridge.cnv.annotate.groups import MOST_GROUPS
+from admire_bridge.cnv.by.queue import CohortQueue, size_of
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.prepare.sheet import Candidates, sample_groups, subset_for
-from admire_bridge.interop.ranges import FLAVOURS
+from admire_bridge.cnv.prepare.sheet import Candidates, subset_for
+from admire_bridge.cnv.study import (
+    FEWEST_PATIENTS,
+    Study,
+    StudyReader,
+    TooFewPatients,
+    naming,
+    read_cohort,
+)
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
+from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.runtime.parallel import available_cores, workers
 from admire_bridge.runtime.progress import listener, tracked
 
@@ -34,7 +33,7 @@ MOST_COHORTS = 500
 class Plan:
     """Cohorts that are ready to be analysed. Whatever can be wrong with any of them has shown."""
 
-    def __init__(self, data: Any, options: CnvOptions) -> None:
+    def __init__(self, data: object, options: CnvOptions) -> None:
         self._options = options
         self._studies: dict[str, Study] = {}
         self._queue = CohortQueue()
@@ -82,37 +81,27 @@ class Plan:
     def cohort_records(self) -> list[dict[str, Any]]:
         return [study.record for study in self._studies.values()]
 
-    def results(self, flavour: str = FLAVOURS[0]) -> Iterator[tuple[str, CnvResult]]:
-        """Each cohort's result, in the order of the work. This can be asked once."""
+    def findings(self) -> Iterator[tuple[str, CnvFindings]]:
+        """Each cohort's findings, in the order of the work. This can be asked once."""
         for study in self._studies.values():
             if study.normals is not None:
                 study.normals.summary()  # analyses them, before the cohorts take the workers
         for name, cohort, found in tracked(self._analyses(), "Cohorts", len(self._studies)):
-            yield name, self._studies.pop(name).result(cohort, found, flavour)
+            yield name, self._studies.pop(name).findings(cohort, found)
 
     def _prepare(self, cohorts: dict[str, list[str]], candidates: Candidates) -> None:
-        options, normals = self._options, NormalsReader(self._options)
+        options = self._options
         if options.group is not None:
             candidates.annotations.column(options.group, (), "group")
-        annotating, of_genes = options, Audit()
-        # A GTF takes longer to parse than a cohort to analyse. GISTIC's file has the bands too.
-        if cohorts and options.annotation is not None and not has_bands(options.annotation):
-            annotating = replace(options, annotation=read_genes(options.annotation, of_genes))
+        reader = StudyReader(options)
         for name, samples in tracked(cohorts.items(), "Reading cohorts", len(cohorts)):
-            own = subset_for(name, options)
-            reading, audit = candidates.reading(samples, own)
-            with _naming(name):
+            reading, audit = candidates.reading(samples, subset_for(name, options))
+            with naming(name):
                 try:
                     cohort = read_cohort(candidates.parsed, reading, audit)
                 except TooFewPatients:
                     continue
-                audit.inputs += of_genes.inputs
-                audit.changes |= of_genes.changes
-                reference = reference_for(cohort.markers, annotating, audit)
-                groups = None if own.group is None else _groups(cohort, reading, audit)
-            beside = normals.beside(cohort, audit)
-            record = record_of(cohort, own, audit)
-            self._studies[name] = Study(own, record, reference, groups, beside)
+            self._studies[name] = reader.study(cohort, reading, audit, name)
             self._queue.add(name, cohort)
 
     def _report_uncompared(self, audit: Audit) -> None:
@@ -158,25 +147,3 @@ def _analyse_quietly(cohort: Cohort, options: CnvOptions) -> Analysis:
     context = copy_context()
     context.run(listener.set, lambda *_: None)
     return context.run(analyse, cohort, options)
-
-
-def _groups(cohort: Cohort, options: CnvOptions, audit: Audit) -> pd.Series | None:
-    cells = sample_groups(cohort.samples, options, audit)
-    try:
-        return comparable_groups(cells, cohort, audit)
-    except InputError:
-        audit.understood["groups"] = f"not compared, for want of 2 to {MOST_GROUPS} of them"
-        return None
-
-
-@contextmanager
-def _naming(cohort: str) -> Iterator[None]:
-    """Say in warnings and errors which cohort they are about."""
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", AdmireWarning)
-            yield
-    except InputError as error:
-        raise InputError(f"In the cohort {cohort}: {error}") from error
-    for warning in caught:
-        warnings.warn(f"In the cohort {cohort}: {warning.message}", warning.category, stacklevel=3)

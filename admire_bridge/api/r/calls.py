@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 import admire_bridge
-from admire_bridge.api.r_arguments import call_with
+from admire_bridge.api.r.arguments import call_with, restored
 from admire_bridge.interop.exchange import list_node, pack, unpack
 from admire_bridge.interop.r_vectors import Node, pack_matrix
 from admire_bridge.interop.seqinfo import seqinfo_for
@@ -45,6 +45,7 @@ def call(request: Node, progress: Progress | None) -> Node:
 
 
 def _evaluate(name: str | list[str], arguments: Any, of: Any) -> Node:
+    of = restored(of)
     if isinstance(name, list):  # several parts at once, which share what the result computes
         return list_node({part: _pack_answer(_part(of, part)) for part in name})
     value = _part(of or admire_bridge, name)

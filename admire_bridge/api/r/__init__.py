@@ -1,0 +1,1 @@
+"""The way in for R: the R package's calls, and R's objects as arguments."""

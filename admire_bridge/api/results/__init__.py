@@ -1,0 +1,1 @@
+"""The public result objects: an analysis's findings, which can also be drawn and saved."""

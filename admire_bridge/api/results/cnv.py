@@ -1,0 +1,126 @@
+"""The result of `admire`."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from admire_bridge.api.results.drawn import Drawn
+from admire_bridge.cnv.files import USUAL_FILES, derived_files
+from admire_bridge.cnv.findings import EVENTS, GROUPS, PEAKS, CnvFindings, error_rate
+from admire_bridge.folders.replacing import save_folder
+from admire_bridge.gistic.vocabulary import GISTIC_FOLDER
+from admire_bridge.interop.ranges import FLAVOURS, PyRanges, to_ranges
+from admire_bridge.report import PAGE, PLOT_FOLDER
+from admire_bridge.runtime.errors import first_few
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ANALYSIS = "cnv"
+STRONGEST_SHOWN = 5
+GROUP_Q_SHOWN = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CnvResult(CnvFindings, Drawn):
+    """Recurrent events, with the record of the run that found them.
+
+    In every DataFrame, chrom, start and end are 1-based and closed.
+    """
+
+    flavour: str = FLAVOURS[0]
+
+    @property
+    def events(self) -> PyRanges:
+        """The events as a PyRanges (0-based, half-open), of the flavour that was passed in."""
+        return to_ranges(self.to_frame(), self.flavour)
+
+    @property
+    def peaks(self) -> PyRanges:
+        """The confidence interval for each focal event's target, as a PyRanges like `events`."""
+        return to_ranges(self.tables[PEAKS], self.flavour)
+
+    def plot(self, name: str, **details: str | None) -> "Figure":
+        """One of `plots`, as a matplotlib Figure."""
+        from admire_bridge.report.cnv import draw
+
+        return draw(self, name, **details)
+
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        report: bool = False,
+        gistic: bool = False,
+        plot_format: str = "pdf",
+    ) -> Path:
+        """Write the result folder, which `load` reads back.
+
+        `report` adds report.html and the plots, and `gistic` adds GISTIC2's files in gistic/.
+        """
+        files = derived_files(self)
+        if gistic:
+            from admire_bridge.gistic.export import gistic_files
+
+            files |= gistic_files(self)
+        if report:
+            from admire_bridge.report.page import report_files
+            from admire_bridge.report.page_cnv import cnv_report
+
+            files |= report_files(cnv_report(self), self.record, plot_format)
+        return save_folder(folder, ANALYSIS, self.record, self.tables, files)
+
+    def summary(self) -> str:
+        cohort = self.record["cohort"]
+        lines = [
+            f"{cohort['samples']:,} samples of {cohort['patients']:,} patients, "
+            f"{cohort['markers']:,} markers"
+        ]
+        lines += [f"  {line}" for line in self._audit_lines()]
+        lines.append(self._headline())
+        events = self.tables[EVENTS]
+        for event in events.nsmallest(STRONGEST_SHOWN, "e_value").itertuples():
+            line = (
+                f"  {event.event:<9} {event.chrom}:{event.start}-{event.end}  {event.extent}, "
+                f"q = {event.q_value:.1g}, {event.n_samples} samples"
+            )
+            if pd.notna(event.band):
+                line += f", {event.band}"
+            if event.n_genes and event.extent == "focal":
+                line += f": {first_few(event.genes.split(','))}"
+            lines.append(line if pd.isna(event.flag) else f"{line} [{event.flag}]")
+        if GROUPS in self.tables:
+            differing = self.groups.query(f"q_value <= {GROUP_Q_SHOWN}")["event"].unique()
+            lines.append(
+                f"{len(differing)} of them differ by {self.record['options']['group']} at "
+                f"q <= {GROUP_Q_SHOWN}" + f" ({first_few(differing)})" * bool(len(differing))
+            )
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<CnvResult: {self._headline()}>"
+
+    def _headline(self) -> str:
+        options, events = self.record["options"], self.tables[EVENTS]
+        setting = f"at {error_rate(self.record)}, {options['method']} method"
+        if events.empty:
+            return f"No recurrent event {setting}"
+        gains, focal = (events["direction"] == "gain").sum(), (events["extent"] == "focal").sum()
+        return (
+            f"{len(events)} recurrent event{'s' * (len(events) > 1)} {setting}: {gains} gained, "
+            f"{len(events) - gains} lost; {focal} focal, {len(events) - focal} broad"
+        )
+
+
+def expected_files(earlier: Iterable[str], *, report: bool, gistic: bool) -> list[str]:
+    """What saving will write, as far as is known before the analysis.
+
+    That is the files of every result, and those of the earlier one that will come again.
+    """
+    unwanted = (PAGE, f"{PLOT_FOLDER}/") * (not report) + (f"{GISTIC_FOLDER}/",) * (not gistic)
+    names = dict.fromkeys([*USUAL_FILES, PAGE, *earlier])
+    return [name for name in names if not name.startswith(unwanted)]

@@ -1,0 +1,52 @@
+"""The files that are derived from the findings whenever they are saved, and are not read back."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from admire_bridge.cnv.annotate.matrices import BySample, calls_by_gene, values_by_gene
+from admire_bridge.cnv.findings import EVENTS, GENES, USUAL_TABLES, CnvFindings, threads_of
+from admire_bridge.folders.format import RECORD, Writer
+from admire_bridge.folders.saved_tables import write_table
+
+Derivation = Callable[[CnvFindings, Path], None]
+
+
+def _write_bed(found: CnvFindings, path: Path) -> None:
+    events = found.tables[EVENTS]
+    # BED's score runs from 0 to 1000; ours is the q-value on the Phred scale.
+    score = np.clip(-10 * np.log10(events["q_value"]), 0, 1000).round().astype(int)
+    bed = events.assign(start=events["start"] - 1, score=score, strand=".")
+    bed = bed[["chrom", "start", "end", "event", "score", "strand"]]
+    bed.to_csv(path, sep="\t", header=False, index=False, lineterminator="\n")
+
+
+def _matrix(of: Callable[[CnvFindings], BySample]) -> Derivation:
+    def write(found: CnvFindings, path: Path) -> None:
+        with threads_of(found.record) as mapper:
+            of(found).write(path, mapper)
+
+    return write
+
+
+_ALWAYS: dict[str, Derivation] = {
+    "events.bed": _write_bed,
+    "arms.tsv": lambda found, path: write_table(found.arms, path),
+    "event_amplitudes.tsv": _matrix(lambda found: BySample.of(found.event_amplitudes.round(4))),
+    "event_calls.tsv": _matrix(lambda found: BySample.of(found.event_calls)),
+    "arm_values.tsv": _matrix(lambda found: BySample.of(found.arm_values)),
+}
+_WITH_GENES: dict[str, Derivation] = {
+    "gene_values.tsv": _matrix(lambda found: values_by_gene(found.tables[GENES], found.cohort)),
+    "gene_calls.tsv": _matrix(
+        lambda found: calls_by_gene(found.tables[GENES], found.cohort, found.arm_values.to_numpy())
+    ),
+}
+USUAL_FILES = (RECORD, *USUAL_TABLES, *_ALWAYS)
+
+
+def derived_files(found: CnvFindings) -> dict[str, Writer]:
+    derivations = _ALWAYS | _WITH_GENES if len(found.tables[GENES]) else _ALWAYS
+    return {name: partial(write, found) for name, write in derivations.items()}

@@ -1,0 +1,151 @@
+"""What a copy-number analysis found: a record and tables, from which all else is derived."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from admire_bridge.cnv.annotate import groups
+from admire_bridge.cnv.annotate.arms import arm_medians, arm_significance, arms_of
+from admire_bridge.cnv.annotate.matrices import calls_by_gene, values_by_gene
+from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_from_tables
+from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.folders.findings import Findings
+from admire_bridge.genome.annotation import no_rows
+from admire_bridge.runtime.errors import InputError, first_few
+from admire_bridge.runtime.parallel import Mapper, thread_map
+
+EVENTS = "events.tsv"
+PEAKS = "peaks.tsv"
+EVENT_GENES = "event_genes.tsv"
+GROUPS = "groups.tsv"
+GENES = "annotation/genes.parquet"
+BANDS = "annotation/bands.parquet"
+AMPLITUDES = "cohort/event_amplitudes.parquet"
+# Before a run starts, no file of the user's may be in the way of these.
+USUAL_TABLES = (EVENTS, PEAKS, SAMPLES, EVENT_GENES)
+
+
+def with_blanks_missing(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy with NaN for an ID or a stain that is not known."""
+    columns = table.columns.intersection(["entrez", "ensembl", "stain"])
+    return table.assign(**{name: table[name].mask(table[name] == "") for name in columns})
+
+
+class CnvFindings(Findings):
+    """Recurrent events, with the record of the run that found them.
+
+    In every DataFrame, chrom, start and end are 1-based and closed.
+    """
+
+    def to_frame(self) -> pd.DataFrame:
+        """The events as in events.tsv: 1-based and closed, in genome order."""
+        return self.tables[EVENTS].copy()
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        """The markers and the centred profiles that were analysed."""
+        return cohort_from_tables(self.tables, self.record["cohort"]["segmented"])
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        """The samples that were analysed, and the patient that each counted for."""
+        return self.tables[SAMPLES].copy()
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """The genes on the cohort's chromosomes, in genome order, each name once."""
+        return with_blanks_missing(self.tables[GENES])
+
+    @property
+    def bands(self) -> pd.DataFrame:
+        """The bands of the cohort's chromosomes, in genome order."""
+        return with_blanks_missing(self.tables[BANDS])
+
+    @property
+    def event_genes(self) -> pd.DataFrame:
+        """The genes of each event and its peak, the likeliest target first."""
+        return self.tables[EVENT_GENES].copy()
+
+    @property
+    def event_amplitudes(self) -> pd.DataFrame:
+        """Events x samples: the mean log2 ratio against the event's background, or NaN."""
+        values = self.tables[AMPLITUDES]["amplitude"].to_numpy()
+        return self._by_sample(values.reshape(-1, len(self.tables[SAMPLES])), self.tables[EVENTS])
+
+    @property
+    def event_calls(self) -> pd.DataFrame:
+        """Events x samples: 1 for a carrier, of a gain or a loss alike, and otherwise 0."""
+        signs = np.where(self.tables[EVENTS]["direction"] == "gain", 1, -1)
+        return (self.event_amplitudes.mul(signs, axis=0) > CARRIER_LOG2).astype(np.int64)
+
+    def carriers(self, event: str) -> pd.Series:
+        """Whether each sample that is measured over the event carries it: labels for `twilight`."""
+        calls = self.event_calls
+        if event not in calls.index:
+            events = first_few(calls.index) or "none"
+            raise InputError(f"This result has no event {event!r}. It has {events}.")
+        measured = self.event_amplitudes.loc[event].notna()
+        return calls.loc[event, measured].astype(bool).rename_axis("sample")
+
+    @property
+    def gene_values(self) -> pd.DataFrame:
+        """Genes x samples: the mean centred log2 ratio, or NaN. The rows are those of `genes`."""
+        return values_by_gene(self.tables[GENES], self.cohort).to_frame()
+
+    @property
+    def gene_calls(self) -> pd.DataFrame:
+        """Genes x samples: -1 or 1 for a change, -2 or 2 for one beyond the sample's arms."""
+        return calls_by_gene(self.tables[GENES], self.cohort, self._arm_values).to_frame()
+
+    @property
+    def arm_values(self) -> pd.DataFrame:
+        """Arms x samples: the median centred log2 ratio, or NaN. The rows are those of `arms`."""
+        return self._by_sample(self._arm_values, self._arm_ranges)
+
+    @property
+    def arms(self) -> pd.DataFrame:
+        """Whether each arm is gained, or lost, in more patients than the other arms are."""
+        return self._arms.copy()
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """Each event's frequency in each group against the others; empty without `group`."""
+        return self.tables[GROUPS].copy() if GROUPS in self.tables else no_rows(groups.COLUMNS)
+
+    @property
+    def plots(self) -> list[str]:
+        """The names of the plots that this result can draw. Without an event there is no locus."""
+        return ["genome", "locus", "heatmap"] if len(self.tables[EVENTS]) else ["genome", "heatmap"]
+
+    def _by_sample(self, values: NDArray, rows: pd.DataFrame) -> pd.DataFrame:
+        """A copy of the values, named by the first column of `rows`."""
+        samples = self.tables[SAMPLES]["sample"].tolist()
+        return pd.DataFrame(values, pd.Index(rows.iloc[:, 0]), samples, copy=True)
+
+    @cached_property
+    def _arm_ranges(self) -> pd.DataFrame:
+        return arms_of(self.tables[BANDS], self.cohort.markers)
+
+    @cached_property
+    def _arm_values(self) -> NDArray[np.float64]:
+        with threads_of(self.record) as mapper:
+            return arm_medians(self._arm_ranges, self.cohort, mapper)
+
+    @cached_property
+    def _arms(self) -> pd.DataFrame:
+        return arm_significance(self._arm_ranges, self._arm_values, self.cohort, self.tables[GENES])
+
+
+def error_rate(record: dict[str, Any]) -> str:
+    options = record["options"]
+    return f"FWER {options['fwer']:g}" if options["fwer"] else f"FDR {options['fdr']:g}"
+
+
+def threads_of(record: dict[str, Any]) -> AbstractContextManager[Mapper]:
+    """As many threads as the run was given, for what is derived from its findings."""
+    return thread_map(record["options"]["threads"])
