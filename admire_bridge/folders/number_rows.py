@@ -1,4 +1,7 @@
-"""Write tables of up to billions of rounded numbers as text, a block of rows at a time."""
+"""Write tables of up to billions of rounded numbers as text, a block of rows at a time.
+
+Arrow's CSV writer takes three times as long and writes "-0"; pandas takes twelve times as long.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,7 +16,7 @@ from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.scratch import blocks
 
 # Gives a block of a table's rows.
-Rows = Callable[[slice], NDArray]
+Rows = Callable[[slice], np.ndarray]
 
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO, _EXPONENT = b"\t\n-.0e"
 _LONGEST_CELL = 32
@@ -41,7 +44,13 @@ def write_rows(
 
 
 @kernel
-def _format(labels: NDArray, offsets: NDArray, values: NDArray, scale: int, out: NDArray) -> int:
+def _format(
+    labels: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
+    values: NDArray[np.float64],
+    scale: int,
+    out: NDArray[np.uint8],
+) -> int:
     n = 0
     for row in range(len(values)):
         for place in range(offsets[row], offsets[row + 1]):
@@ -82,7 +91,7 @@ def _format(labels: NDArray, offsets: NDArray, values: NDArray, scale: int, out:
 
 
 @kernel
-def _digits(number: int, out: NDArray, start: int) -> int:
+def _digits(number: int, out: NDArray[np.uint8], start: int) -> int:
     """Write a whole number from `start` on; returns where it ends."""
     stop, power, rest = start + 1, 10, np.uint64(number)
     while power <= number:

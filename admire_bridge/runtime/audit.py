@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from admire_bridge.runtime.errors import AdmireWarning, first_few
 
@@ -23,13 +23,19 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+class Change(TypedDict):
+    count: int
+    what: str
+    examples: list[str]
+
+
 @dataclass
 class Audit:
     """Plain lists and dicts throughout, so that it goes into run.json as it is."""
 
     inputs: list[dict[str, str]] = field(default_factory=list)
     understood: dict[str, str] = field(default_factory=dict)
-    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    changes: dict[str, Change] = field(default_factory=dict)
 
     def read(self, role: str, path: Path) -> None:
         """Record an input file, by name only: results get shared, and paths are private."""

@@ -32,9 +32,12 @@ def finite_kernel(function: Function) -> Function:
     return cast(Function, _compile(function, fastmath={"reassoc", "contract", "nnan", "nsz"}))
 
 
-def _compile(function: Any, **flags: Any) -> Any:
-    njit: Any = partial(numba.njit, function, nogil=True, error_model="numpy", **flags)
-    # numba names the cache file after the function, and renews it only with the function's file.
+def _compile(function: Callable[..., object], **flags: set[str]) -> object:
+    njit: Callable[..., object] = partial(
+        numba.njit, function, nogil=True, error_model="numpy", **flags
+    )
+    # numba renews a cached kernel only when its own file changes: after an upgrade, it would go on
+    # running the old code of kernels from other files. The cache file is named after the function.
     name = function.__qualname__
     function.__qualname__ = f"{name}_{_fingerprint(function.__module__)}"
     try:
@@ -47,7 +50,10 @@ def _compile(function: Any, **flags: Any) -> Any:
 
 @cache
 def _fingerprint(module: str) -> str:
-    """Of what a module's kernels take from other files: flags, kernels and constants."""
+    """Of what a module's kernels take from other files: flags, kernels and constants.
+
+    It is taken once, at the module's first kernel, when the only kernels there are imported ones.
+    """
     digest = hashlib.sha256(Path(__file__).read_bytes())
     for value in vars(sys.modules[module]).values():
         if is_jitted(value):
@@ -63,7 +69,7 @@ class _FirstCompilation(event.Listener):
 
     noted = False
 
-    def on_start(self, event: Any) -> None:
+    def on_start(self, event: event.Event) -> None:
         compiled = event.data["dispatcher"]
         if self.noted or not str(compiled.py_func.__module__).startswith("admire_bridge."):
             return
@@ -73,7 +79,7 @@ class _FirstCompilation(event.Listener):
         else:
             note("Compiling. To do that only once, set NUMBA_CACHE_DIR to a writable folder.")
 
-    def on_end(self, event: Any) -> None:
+    def on_end(self, event: event.Event) -> None:
         pass
 
 

@@ -53,7 +53,7 @@ class Spec:
             raise InputError(f"{name} must be a number {span}, not {value!r}.")
         if self.kind is int and not isinstance(value, Integral) and value != int(value):
             raise InputError(f"{name} must be a whole number, not {value!r}.")
-        return self.kind(value)
+        return int(value) if self.kind is int else float(value)
 
 
 def option(default: Any, help: str, kind: type | None = None, **limits: Any) -> Any:
@@ -108,7 +108,7 @@ class RunOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysisOptions(RunOptions):
-    scheduler: Any = option(
+    scheduler: object = option(
         None,
         "Run on a Dask cluster: its scheduler's address, such as tcp://host:8786, or its scheduler "
         "file. The result is the same.",

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import lru_cache
 from importlib.util import find_spec
 from threading import Lock
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -31,10 +31,10 @@ class Mapper(Protocol):
 def workers(options: AnalysisOptions) -> Iterator[Mapper]:
     """A map over threads, or over the cluster of `options.scheduler`.
 
-    The function, the tasks and the results must pickle, and the function must change nothing that
-    it or its task refers to, its own caches aside. Nor may an array change once a task has seen
-    it. What a result takes over from the function or its task is then that very object, as with
-    threads.
+    A cluster gets a copy of the function, with all that it holds, once a call, and the tasks in
+    batches; the results come back as copies. So all three must pickle, nothing may rely on an
+    object's identity, and few large calls are cheaper than many small ones. The function must
+    change nothing but its own caches, and a mapped array must not change once it has been sent.
     """
     if options.scheduler is None:
         spread = thread_map(options.threads, _limit_blas)
@@ -56,7 +56,9 @@ def available_cores() -> int:
 
 
 @contextmanager
-def thread_map(threads: int | None, prepare: Callable[[], Any] | None = None) -> Iterator[Mapper]:
+def thread_map(
+    threads: int | None, prepare: Callable[[], object] | None = None
+) -> Iterator[Mapper]:
     """For work that must stay in this process. The pool ends with it, so that R can fork."""
     threads = threads or available_cores()
     if threads == 1:
@@ -72,7 +74,7 @@ def thread_map(threads: int | None, prepare: Callable[[], Any] | None = None) ->
 class ProcessSetting:
     """A context that changes the whole process: the first thread in enters, the last out leaves."""
 
-    def __init__(self, context: Callable[[], AbstractContextManager]) -> None:
+    def __init__(self, context: Callable[[], AbstractContextManager[object]]) -> None:
         self._context, self._entered = context, ExitStack()
         self._lock, self._users = Lock(), 0
 
@@ -93,7 +95,8 @@ class ProcessSetting:
 def one_blas_thread() -> Iterator[None]:
     """BLAS's own threads would change the last bits, and fight with ours.
 
-    Some builds of it have one limit for the process, and others one for each thread.
+    Some builds of it have one limit for the process, and others one for each thread. Where two
+    runs or tasks overlap, plain `threadpool_limits` lifts the former while the second still works.
     """
     with _blas_limit_of_process, _limit_blas():
         yield
@@ -103,20 +106,24 @@ def one_blas_thread() -> Iterator[None]:
 def _blas_limit_from_any_thread() -> Iterator[None]:
     """threadpoolctl lets only the thread that set a limit lift it, so that gets its own."""
     with ThreadPoolExecutor(1) as keeper:
-        limit = keeper.submit(_limit_blas).result()
+        limit = ExitStack()
+        keeper.submit(lambda: limit.enter_context(_limit_blas())).result()
         try:
             yield
         finally:
-            keeper.submit(limit.restore_original_limits).result()
+            keeper.submit(limit.close).result()
 
 
-def _limit_blas() -> Any:
-    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+def _limit_blas() -> AbstractContextManager[object]:
+    """The limit holds at once; leaving the context lifts it."""
+    limit: AbstractContextManager[object]
+    limit = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+    return limit
 
 
 @lru_cache(1)
 def _libraries(_modules_imported: int) -> ThreadpoolController:
-    """The search takes as long as a small task, and only an import can bring another library."""
+    """Each new thread would search for 2 ms, and only an import can bring another library."""
     return ThreadpoolController()
 
 

@@ -6,10 +6,10 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.parallel import Mapper
@@ -21,7 +21,7 @@ BLOCK_VALUES = 2**22
 _PAGE_VALUES = 2**19
 
 
-def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray:
+def empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """Like np.empty. A large array lies in a file without a name, which goes when it does."""
     n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
     if n_bytes <= MOST_BYTES_IN_MEMORY:
@@ -49,7 +49,7 @@ def blocks(n: int, size_of_each: int = 1) -> list[slice]:
 
 
 def by_rows(
-    work: Callable[[slice], Outcome], matrix: NDArray, mapper: Mapper = map
+    work: Callable[[slice], Outcome], matrix: np.ndarray, mapper: Mapper = map
 ) -> list[Outcome]:
     """Call `work` on each block of a matrix's rows. The mapper must stay in this process."""
 
@@ -61,7 +61,7 @@ def by_rows(
     return list(mapper(work_and_release, blocks(*matrix.shape)))
 
 
-def few_at_a_time(array: NDArray, n_rows: int, span: int) -> Iterator[slice]:
+def few_at_a_time(array: np.ndarray, n_rows: int, span: int) -> Iterator[slice]:
     """For a look at `span` values of each row: all rows at once, but a few of a mapped array.
 
     The system maps the surroundings of whatever is read, so they are released in between.
@@ -72,19 +72,19 @@ def few_at_a_time(array: NDArray, n_rows: int, span: int) -> Iterator[slice]:
         release(array)
 
 
-def rows_in_turn(matrix: NDArray, rows: Iterable[int] | None = None) -> Iterator[NDArray]:
+def rows_in_turn(matrix: np.ndarray, rows: Iterable[int] | None = None) -> Iterator[np.ndarray]:
     """Views of some rows, or of all, each released when the next is asked for."""
     for row in range(len(matrix)) if rows is None else rows:
         yield matrix[row]
         release(matrix)
 
 
-def columns_of(matrix: NDArray, columns: NDArray | slice) -> NDArray:
+def columns_of(matrix: np.ndarray, columns: np.ndarray | slice) -> np.ndarray:
     """A few columns, in memory."""
     return np.concatenate(by_rows(lambda rows: matrix[rows, columns].copy(), matrix))
 
 
-def taken(matrix: NDArray, rows: NDArray, columns: NDArray, mapper: Mapper) -> NDArray:
+def taken(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, mapper: Mapper) -> np.ndarray:
     """A new matrix of some rows, by number, and some columns, by number or by mask."""
     new = empty((len(rows), len(np.arange(matrix.shape[1])[columns])), matrix.dtype)
 
@@ -97,11 +97,11 @@ def taken(matrix: NDArray, rows: NDArray, columns: NDArray, mapper: Mapper) -> N
     return new
 
 
-def is_mapped(array: Any) -> bool:
+def is_mapped(array: object) -> bool:
     return _mapping_of(array) is not None
 
 
-def release(array: Any) -> None:
+def release(array: object) -> None:
     """Hand the pages of a mapped array's file back to the system's cache. Nothing is lost.
 
     They would otherwise count as the process's memory, for which a batch system ends a job.
@@ -109,12 +109,12 @@ def release(array: Any) -> None:
     _advise(array, "MADV_DONTNEED")
 
 
-def _advise(array: Any, advice: str) -> None:
+def _advise(array: object, advice: str) -> None:
     if (mapping := _mapping_of(array)) is not None and hasattr(mmap, advice):
         mapping.madvise(getattr(mmap, advice))
 
 
-def _mapping_of(array: Any) -> mmap.mmap | None:
+def _mapping_of(array: object) -> mmap.mmap | None:
     while isinstance(array, np.ndarray):
         if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
             # The changes to a copy-on-write mapping are in its pages alone.
