@@ -10,6 +10,7 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.prepare.pipeline import prepare
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.numeric.arrays import how_many, medians_in_place
+from admire_bridge.numeric.spread import STEP_TO_DEVIATION
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.parallel import thread_map
 from admire_bridge.runtime.scratch import rows_in_turn
@@ -17,8 +18,6 @@ from admire_bridge.runtime.scratch import rows_in_turn
 ALTERED = 0.1
 # GISTIC2 leaves out a sample with more segments than this. We keep it, and point it out.
 MANY_SEGMENTS = 2500
-# From the median size of a step between neighbours to the standard deviation of normal noise.
-_STEP_TO_DEVIATION = 1.4826 / np.sqrt(2)
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +76,7 @@ def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
                 count[sample] = how_many(mask)
             if counts[0][sample] > 1:
                 steps = np.abs(np.diff(row[~np.isnan(row)]))
-                noise[sample] = medians_in_place(steps[None])[0] * _STEP_TO_DEVIATION
+                noise[sample] = medians_in_place(steps[None])[0] * STEP_TO_DEVIATION
     covered, gained, lost = counts
     return {
         "covered": covered / len(cohort.markers),

@@ -30,7 +30,7 @@ from admire_bridge.cnv.findings import (
 )
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
-from admire_bridge.cnv.prepare.sheet import Candidates, sample_groups
+from admire_bridge.cnv.prepare.subsets import Candidates, sample_groups
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 from admire_bridge.runtime.parallel import thread_map

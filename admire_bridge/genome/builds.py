@@ -44,7 +44,10 @@ _MOUSE_PAR_LENGTH = 1_200_000
 
 @cache
 def _all_sizes() -> dict[str, dict[str, int]]:
-    return json.loads(files(__package__).joinpath("sizes.json").read_text(encoding="utf-8"))
+    lengths: dict[str, dict[str, int]] = json.loads(
+        files(__package__).joinpath("sizes.json").read_text(encoding="utf-8")
+    )
+    return lengths
 
 
 def sizes(build: str) -> Mapping[str, int]:

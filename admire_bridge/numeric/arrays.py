@@ -1,23 +1,30 @@
 """Operations on arrays of positions and of grouped values."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+Number = TypeVar("Number", bound=np.number)
+Integers = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 # Shorter rows are quickest to sort all at once.
 _LONG_ROW = 4096
 
 
-def how_many(mask: NDArray) -> int:
+def how_many(mask: Mask) -> int:
     return int(np.count_nonzero(mask))
 
 
-def distinct(values: NDArray) -> NDArray:
+def distinct(values: NDArray[Number]) -> NDArray[Number]:
     """Like np.unique, which is several times slower on millions of integers."""
     ordered = np.sort(values)
     return ordered[starts_run(ordered)]
 
 
-def starts_run(values: NDArray) -> NDArray[np.bool_]:
+def starts_run(values: NDArray[np.generic]) -> NDArray[np.bool_]:
     """Whether each value differs from the one before it."""
     differs = np.ones(len(values), bool)
     differs[1:] = values[1:] != values[:-1]
@@ -33,7 +40,7 @@ def in_rows(
     return column
 
 
-def union(start: NDArray, end: NDArray) -> tuple[NDArray, NDArray]:
+def union(start: NDArray[Number], end: NDArray[Number]) -> tuple[NDArray[Number], NDArray[Number]]:
     """Closed intervals, merged where they overlap or touch, in order."""
     start, end = np.sort(start), np.sort(end)
     apart = np.ones(len(start) + 1, bool)
@@ -41,19 +48,24 @@ def union(start: NDArray, end: NDArray) -> tuple[NDArray, NDArray]:
     return start[apart[:-1]], end[apart[1:]]
 
 
-def bases_up_to(points: NDArray, start: NDArray, end: NDArray) -> NDArray[np.int64]:
+def bases_up_to(points: Integers, start: Integers, end: Integers) -> NDArray[np.int64]:
     """How many bases of a `union` lie at or before each point."""
     begun = np.searchsorted(start, points, side="right")
     total = np.append(0, np.cumsum(end - start + 1))
-    return total[begun] - np.maximum(np.append(0, end)[begun] - points, 0)
+    bases: NDArray[np.int64] = total[begun] - np.maximum(np.append(0, end)[begun] - points, 0)
+    return bases
 
 
-def bases_within(first: NDArray, last: NDArray, start: NDArray, end: NDArray) -> NDArray[np.int64]:
+def bases_within(
+    first: Integers, last: Integers, start: Integers, end: Integers
+) -> NDArray[np.int64]:
     """How many bases of a `union` lie in each closed interval from first to last."""
     return bases_up_to(last, start, end) - bases_up_to(first - 1, start, end)
 
 
-def weighted_medians(group: NDArray, values: NDArray, weights: NDArray, n_groups: int) -> NDArray:
+def weighted_medians(
+    group: Integers, values: Floats, weights: Integers, n_groups: int
+) -> NDArray[np.float64]:
     """Each group's median, for whole weights above 0; NaN for a group without values."""
     medians = np.full(n_groups, np.nan)
     if not len(values):
@@ -68,7 +80,7 @@ def weighted_medians(group: NDArray, values: NDArray, weights: NDArray, n_groups
     return medians
 
 
-def medians_in_place(rows: NDArray, dtype: DTypeLike | None = None) -> NDArray:
+def medians_in_place(rows: Floats, dtype: DTypeLike | None = None) -> Floats:
     """The median of each row's values that are not NaN. It reorders the rows."""
     if rows.shape[1] < _LONG_ROW:
         rows.sort(axis=1)
@@ -79,4 +91,7 @@ def medians_in_place(rows: NDArray, dtype: DTypeLike | None = None) -> NDArray:
             row.partition(n // 2)
             row[(n - 1) // 2] = row[: max((n + 1) // 2, 1)].max()
     each = np.arange(len(rows))
-    return np.add(rows[each, (present - 1) // 2], rows[each, present // 2], dtype=dtype) / 2
+    medians: Floats = (
+        np.add(rows[each, (present - 1) // 2], rows[each, present // 2], dtype=dtype) / 2
+    )
+    return medians

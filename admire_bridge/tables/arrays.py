@@ -3,16 +3,20 @@
 import warnings
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from admire_bridge.numeric.arrays import Floats
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.tables.reader import is_path
+
+if TYPE_CHECKING:
+    import zarr
 
 _ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
 # The last is NaN as xarray writes it in an attribute.
@@ -24,7 +28,17 @@ _BLOCKS_IN_A_TILE = 4
 _WIDEST_BAND = 256
 
 
-def array_in(data: Any, audit: Audit, role: str) -> Any:
+class StoredArray(Protocol):
+    """What NumPy's, Zarr's, Dask's and HDF5's arrays have in common."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[np.generic]: ...
+    def __getitem__(self, tile: tuple[slice, slice], /) -> ArrayLike: ...
+
+
+def array_in(data: object, audit: Audit, role: str) -> StoredArray | None:
     """The array that `data` is or names, still unread; None if it is other input."""
     items = data if isinstance(data, list | tuple) else [data]
     if not any(map(_is_array, items)):
@@ -33,11 +47,11 @@ def array_in(data: Any, audit: Audit, role: str) -> Any:
         raise InputError("An array must be the only input. Put all samples in one array.")
     array = _opened(Path(items[0]).expanduser(), audit, role) if is_path(items[0]) else items[0]
     if hasattr(array, "nchunks_initialized"):
-        _check_zarr(array, audit)
-    return array
+        _check_zarr(cast("zarr.Array[Any]", array), audit)
+    return cast(StoredArray, array)
 
 
-def _opened(path: Path, audit: Audit, role: str) -> Any:
+def _opened(path: Path, audit: Audit, role: str) -> StoredArray:
     try:
         array = _open_zarr(path) if path.is_dir() else np.lib.format.open_memmap(path, "r")
     except InputError:
@@ -48,7 +62,7 @@ def _opened(path: Path, audit: Audit, role: str) -> Any:
     return array
 
 
-def copy_transposed(array: Any, columns: list[int], out: NDArray, mapper: Mapper) -> None:
+def copy_transposed(array: StoredArray, columns: list[int], out: Floats, mapper: Mapper) -> None:
     """Write each of an array's `columns` to a row of `out`, reading it as it is stored."""
     wanted = np.array(columns)
     height, width = _tile_shape(array)
@@ -73,7 +87,7 @@ def copy_transposed(array: Any, columns: list[int], out: NDArray, mapper: Mapper
     list(mapper(copy, product(range(0, array.shape[1], width), range(0, array.shape[0], height))))
 
 
-def _is_array(item: Any) -> bool:
+def _is_array(item: object) -> bool:
     if not is_path(item):
         # Zarr's, Dask's and HDF5's arrays have chunks.
         return isinstance(item, np.ndarray) or (hasattr(item, "chunks") and hasattr(item, "ndim"))
@@ -83,7 +97,7 @@ def _is_array(item: Any) -> bool:
     )
 
 
-def _open_zarr(path: Path) -> Any:
+def _open_zarr(path: Path) -> StoredArray:
     try:
         import zarr
     except ImportError as error:
@@ -103,7 +117,7 @@ def _open_zarr(path: Path) -> Any:
     return matrices.popitem()[1]
 
 
-def _check_zarr(array: Any, audit: Audit) -> None:
+def _check_zarr(array: "zarr.Array[Any]", audit: Audit) -> None:
     """Zarr and xarray have ways to pack values and to mark missing ones, which NumPy cannot see."""
     packing = [name for name in ("scale_factor", "add_offset") if name in array.attrs]
     marks = {name: array.attrs.get(name) for name in ("_FillValue", "missing_value")}
@@ -122,7 +136,7 @@ def _check_zarr(array: Any, audit: Audit) -> None:
         warnings.warn(f"{absent:,} {what}. {advice}", AdmireWarning, stacklevel=2)
 
 
-def _tile_shape(array: Any) -> tuple[int, int]:
+def _tile_shape(array: StoredArray) -> tuple[int, int]:
     """Whole chunks, so that none is unpacked twice. A plain array's are its rows or columns."""
     n_rows, n_columns = array.shape
     chunk = getattr(array, "chunksize", None) or getattr(array, "chunks", None)

@@ -1,4 +1,4 @@
-"""What the cells of a table say: numbers in any national style, and missing values."""
+"""What the cells of a table say: numbers in any national style."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +8,10 @@ from typing import TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from admire_bridge.tables.missing import MISSING
+
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
-MISSING = (
-    *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "None", "<NA>", ".", "-"),
-    *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NAME?", "#NULL!"),
-)
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _ANY_STYLE = re.compile(r"(?i)[-+\u2212]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?|inf|infinity)")
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}([{marks} ']\d{{3}})+([{decimal}]\d*)?$"

@@ -9,7 +9,7 @@ from admire_bridge.numeric.arrays import how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import MAX_POSITION, refuse_past_limit
-from admire_bridge.tables.cells import MISSING
+from admire_bridge.tables.missing import MISSING
 from admire_bridge.tables.reader import Table
 
 _CHROMOSOME = re.compile(r"(?i)(?!(inf|infinity|total|sum)$)(chr(omosome)? )?\w[\w.,|*:#+-]*")

@@ -2,9 +2,7 @@
 
 import csv
 import io
-import lzma
 import unicodedata
-import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +17,6 @@ from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.runtime.limits import refuse_past_limit
 from admire_bridge.tables.cells import (
-    MISSING,
     Cells,
     decimal_mark,
     decimal_mark_of_counts,
@@ -34,6 +31,7 @@ from admire_bridge.tables.layout import (
     split_line,
     used_width,
 )
+from admire_bridge.tables.missing import MISSING
 from admire_bridge.tables.unpacking import utf8_of
 
 _HEAD_ROWS = 60
@@ -61,9 +59,8 @@ def read_grid(
 ) -> Grid:
     try:
         return _parse(utf8_of(path, audit), path.name, audit, known, header, separators)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, csv.Error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {path}: {reason}.") from error
+    except csv.Error as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
 
 
 def _lines(data: bytes, start: int = 0, number: int = 1) -> Iterator[tuple[int, int, str]]:
@@ -169,7 +166,7 @@ def _even_columns(
         if data.find(b'"', start) < 0 or len(table) == (
             data.count(b"\n", start) + (not data.endswith(b"\n"))
         ):
-            return table.columns
+            return list(table.columns)
     return None
 
 

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from admire_bridge.tables.cells import MISSING, looks_numeric
+from admire_bridge.tables.cells import looks_numeric
+from admire_bridge.tables.missing import MISSING
 
 # Comments, SAM headers (GATK), GEO's metadata, BED's track lines, code fences, Excel's sep=.
 COMMENT = r'"?(#($|[^0-9N]|N[^/])|@[A-Z]{2}(\t|$)|![A-Za-z]+_|(track|browser) \w+[= ]|```|sep=.?$)'

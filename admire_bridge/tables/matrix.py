@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,14 +37,17 @@ class Matrix:
     values: NDArray[np.float64]
 
 
-def read_matrix(source: Any, audit: Audit, role: str = "matrix") -> Matrix:
+def read_matrix(source: object, audit: Audit, role: str = "matrix") -> Matrix:
     """Read a file or a DataFrame. Columns of annotation are left out, with a count."""
     table = read_table(source, audit, role, known=NAME_COLUMNS)
     if not len(table):
         raise InputError(f"{table.name} has no rows.")
     naming = _name_column(table, is_file=not isinstance(source, pd.DataFrame))
     columns, samples = sample_columns(table, {naming}, audit)
-    names = source.index.astype(str).to_numpy(object) if naming is None else table.text(naming)
+    if naming is None and isinstance(source, pd.DataFrame):
+        names = source.index.astype(str).to_numpy(object)
+    else:
+        names = table.text(naming or 0)
     return Matrix(names, samples, table.matrix(columns))
 
 

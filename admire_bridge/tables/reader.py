@@ -10,7 +10,7 @@
 semicolons, commas or spaces; with decimal commas, quotes, comments, titles, empty rows, or R's
 header that is one field short (the row names are then a first column named ""). Columns are
 addressed by number, since names can be missing or repeated. For a list of names there is
-`read_names`, for a numeric matrix `io.matrix`, and for sample sheets `io.sample_sheet`.
+`read_names`, for a numeric matrix `matrix.py`, and for sample sheets `sample_sheet.py`.
 """
 
 import os
@@ -18,19 +18,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import EXAMPLES_SHOWN, InputError, broken_rule
 from admire_bridge.tables import cells
 from admire_bridge.tables.files import read_grid
 from admire_bridge.tables.layout import column_key
+from admire_bridge.tables.missing import MISSING
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Table:
         if not pa.types.is_string(self.columns[column].type):
             return True
         first = [(cell or "").strip() for cell in self.columns[column][:50].to_pylist()]
-        present = [cell for cell in first if cell not in cells.MISSING]
+        present = [cell for cell in first if cell not in MISSING]
         return 2 * sum(map(cells.looks_numeric, present)) >= len(present)
 
     def numbers(self, column: int, *, whole: bool = False) -> NDArray[np.float64]:
@@ -126,20 +127,21 @@ class Table:
         values = self.columns[column]
         if pa.types.is_string(values.type):
             values = self._parsed(column, whole)
-        return values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
-    def matrix(self, columns: Sequence[int], dtype: DTypeLike = np.float64) -> NDArray:
+    def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """Several columns of numbers as a new rows x columns array, in column-major order."""
-        values = np.empty((len(self), len(columns)), dtype, order="F")
-        with np.errstate(over="ignore"):
-            for place, column in enumerate(columns):
-                values[:, place] = self.numbers(column)
+        values = np.empty((len(self), len(columns)), order="F")
+        for place, column in enumerate(columns):
+            values[:, place] = self.numbers(column)
         return values
 
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
-    def fault(self, broken: Any, rule: str, fix: str, column: int | None = None) -> str | None:
+    def fault(
+        self, broken: ArrayLike, rule: str, fix: str, column: int | None = None
+    ) -> str | None:
         """The message for the rows where `broken` is true, with their cells in `column`."""
         rows = np.flatnonzero(broken)
         if not len(rows):
@@ -151,7 +153,7 @@ class Table:
         offenders = shown + [""] * (len(rows) - len(shown))
         return broken_rule(f"{self.name}: {rule}", offenders, fix)
 
-    def refuse(self, broken: Any, rule: str, fix: str, column: int | None = None) -> None:
+    def refuse(self, broken: ArrayLike, rule: str, fix: str, column: int | None = None) -> None:
         """Raise the `fault`, if there is one."""
         if message := self.fault(broken, rule, fix, column):
             raise InputError(message)
@@ -161,7 +163,7 @@ class Table:
         if whole and cells.are_grouped_integers(text):
             return pc.replace_substring_regex(text, "[.,]", "")
         if self.decimal != ",":
-            missing = pc.is_in(text, pa.array(cells.MISSING))
+            missing = pc.is_in(text, pa.array(MISSING))
             present = pc.if_else(missing, None, text) if pc.any(missing).as_py() else text
             try:
                 return present.cast(pa.float64())
@@ -180,12 +182,12 @@ class Table:
         return values
 
 
-def is_path(source: object) -> bool:
+def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike)
 
 
 def read_table(
-    source: Any,
+    source: object,
     audit: Audit,
     role: str,
     *,
@@ -209,7 +211,7 @@ def read_table(
     return Table(path.name, grid.header, grid.columns, grid.lines, grid.preamble, grid.decimal)
 
 
-def read_list(source: Any, audit: Audit, role: str, headers: Sequence[str]) -> Table:
+def read_list(source: object, audit: Audit, role: str, headers: Sequence[str]) -> Table:
     """A list, a file or a DataFrame of names, which may have spaces in them and no header."""
     if not is_path(source) and not isinstance(source, pd.DataFrame):
         if not isinstance(source, Iterable):
@@ -218,7 +220,7 @@ def read_list(source: Any, audit: Audit, role: str, headers: Sequence[str]) -> T
     return read_table(source, audit, role, known=headers, header=None, separators="\t;,")
 
 
-def read_names(source: Any, audit: Audit, role: str, headers: Sequence[str]) -> list[str]:
+def read_names(source: object, audit: Audit, role: str, headers: Sequence[str]) -> list[str]:
     """The distinct names in a list, or in a file or DataFrame.
 
     They are in the column with one of `headers`, or else in the first, which then has no header.

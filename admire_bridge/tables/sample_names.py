@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.tables.barcodes import is_tcga_normal, patient_of, tcga_sample_of
+from admire_bridge.tables.barcodes import is_tcga_normal, patient_of, shorter_forms, tcga_sample_of
 
-_PARTS = (16, 19)  # the length of a TCGA barcode up to its vial, and up to its portion
+SAMPLE_COLUMNS = (
+    *("sample", "sample_id", "sample_name", "samples", "Tumor_Sample_Barcode", "id"),
+    *("GDC_Aliquot", "aliquot", "barcode", "array", "name"),
+)
 
 
 def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
@@ -34,6 +37,31 @@ def match_samples(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
         if candidates:
             matches[name] = _closest(name, candidates)
     return {name: matches[name] for name in ours if name in matches}
+
+
+def listed_as(samples: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+    """The name under which a sheet describes each sample. A patient's row is for all of theirs."""
+    known, listed = set(names), {}
+    if not known.issuperset(samples):
+        listed = match_samples(samples, names)
+    for sample in samples:
+        own = [form for form in shorter_forms(sample) if form in known]
+        if own and (own[0] != patient_of(sample) or sample not in listed):
+            listed[sample] = own[0]
+    return listed
+
+
+def meant_by(names: Sequence[str], samples: Sequence[str]) -> dict[str, list[str]]:
+    """For each name the sample of that name, or else those that it is a shorter barcode of."""
+    known = set(samples)
+    has_tumours = not all(map(is_tcga_normal, samples))
+    longer: dict[str, list[str]] = {}
+    for sample in samples:
+        for form in shorter_forms(sample):
+            # A patient stands for the tumours.
+            if not (has_tumours and form == patient_of(sample) and is_tcga_normal(sample)):
+                longer.setdefault(form, []).append(sample)
+    return {name: [name] if name in known else longer.get(name, []) for name in names}
 
 
 def respelt(ours: Sequence[str], theirs: Sequence[str], audit: Audit) -> list[str]:
@@ -72,5 +100,5 @@ def _is_tcga_tumour(name: str) -> bool:
 
 def _closest(name: str, barcodes: list[str]) -> str:
     """The aliquot of the same vial and portion, if there is one; else the first in order."""
-    own = _spelling(name)
-    return min(barcodes, key=lambda b: ([not _spelling(b).startswith(own[:n]) for n in _PARTS], b))
+    own = set(map(_spelling, shorter_forms(name)))
+    return max(sorted(barcodes), key=lambda b: len(own & set(map(_spelling, shorter_forms(b)))))

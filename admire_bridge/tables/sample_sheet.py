@@ -2,22 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
-from admire_bridge.tables.cells import MISSING
+from admire_bridge.tables.barcodes import shorter_forms
+from admire_bridge.tables.missing import names_no_group
 from admire_bridge.tables.reader import Table, read_table
-
-SAMPLE_COLUMNS = (
-    *("sample", "sample_id", "sample_name", "samples", "Tumor_Sample_Barcode", "array"),
-    *("id", "barcode", "name", "GDC_Aliquot", "aliquot"),
-)
-# As a group, "None" and "-" say something.
-_UNKNOWN = frozenset(MISSING) - {"None", "-", "null", "na"}
+from admire_bridge.tables.sample_names import SAMPLE_COLUMNS, listed_as
 
 
 @dataclass(frozen=True)
@@ -29,6 +23,11 @@ class SampleSheet:
     @property
     def samples(self) -> list[str]:
         return list(self.rows)
+
+    def as_listed(self, samples: Sequence[str]) -> list[str]:
+        """The sheet's name for each sample, such as a shorter barcode; else the sample's own."""
+        listed = listed_as(samples, self.samples)
+        return [listed.get(sample, sample) for sample in samples]
 
     def find(self, *columns: str) -> str | None:
         """The first of these columns that the sheet has, as the sheet spells it."""
@@ -42,7 +41,7 @@ class SampleSheet:
         """Each sample's cell; None if that is missing, or the sheet lacks the sample."""
         cells = self.table.text(self.table.require(column))
         found = [cells[self.rows[sample]] if sample in self.rows else "" for sample in samples]
-        return [None if cell in _UNKNOWN else cell for cell in found]
+        return [None if names_no_group(cell) else cell for cell in found]
 
     def numbers(self, column: str, samples: Sequence[str]) -> NDArray[np.float64]:
         """Each sample's number; NaN if that is missing, or the sheet lacks the sample."""
@@ -51,7 +50,7 @@ class SampleSheet:
 
 
 def read_sample_sheet(
-    source: Any, audit: Audit, samples: Collection[str] = (), columns: Iterable[str] = ()
+    source: object, audit: Audit, samples: Collection[str] = (), columns: Iterable[str] = ()
 ) -> SampleSheet:
     """Read a file or a DataFrame with a row for each sample.
 
@@ -62,7 +61,7 @@ def read_sample_sheet(
     table = read_table(source, audit, "sample sheet", known=[*SAMPLE_COLUMNS, *columns])
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
-    naming = _naming_column(table, set(samples))
+    naming = _naming_column(table, {form for name in samples for form in shorter_forms(name)})
     rows: dict[str, int] = {}
     repeats = []
     for row, name in enumerate(table.text(naming)):

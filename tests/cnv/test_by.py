@@ -22,7 +22,7 @@ from admire_bridge.cnv import study
 from admire_bridge.cnv.annotate import flags
 from admire_bridge.cnv.by import plan
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.prepare.sheet import Candidates
+from admire_bridge.cnv.prepare.subsets import Candidates
 from admire_bridge.folders.names import folder_names
 from admire_bridge.folders.replacing import save_folder
 from admire_bridge.runtime import scratch

@@ -7,7 +7,7 @@ from cohorts import Toy
 
 import admire_bridge as ab
 from admire_bridge.genome.annotation import shipped
-from admire_bridge.genome.annotation_receptors import receptor_loci
+from admire_bridge.genome.receptors import receptor_loci
 
 
 def test_events_list_the_genes_that_they_or_their_peaks_overlap(result, genes):

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from inputs.cohorts import MARKERS, WRITERS, cohort_of, copies_by_bin, segments_of
+from inputs.cohorts import MARKERS, WRITERS, assert_same, cohort_of, copies_by_bin, segments_of
 
 import admire_bridge as ab
 from admire_bridge.runtime.audit import Audit
@@ -95,9 +95,13 @@ REGIONS = NAMED.assign(end=NAMED.pos + 9, wide_start=NAMED.pos, wide_end=NAMED.p
 # The file's text, and how it is used.
 INPUTS = {
     **{
-        caller: (text_of(table(SEGMENTS[SEGMENTS["sample"] == "S1"]), caller != "freec"), cohort_of)
+        caller: (text_of(table(SEGMENTS[SEGMENTS["sample"] == "S1"])), cohort_of)
         for caller, (_, table) in WRITERS.items()
     },
+    "freec": (
+        text_of(WRITERS["freec"][1](SEGMENTS[SEGMENTS["sample"] == "S1"]), header=False),
+        lambda path: cohort_of(path, ploidy=2),
+    ),
     "no header": (text_of(PLAIN, False), cohort_of),
     "with genome": (
         text_of(PLAIN),
@@ -129,11 +133,15 @@ INPUTS = {
 def test_a_damaged_file_gives_a_result_or_a_clear_error(tmp_path, kind):
     text, read = INPUTS[kind]
     path = tmp_path / "input.tsv"
+    path.write_text(text)
+    read(path)
+    refused = 0
     for round in range(ROUNDS):
         path.write_bytes(damaged(text, random.Random(f"{kind} {round}")))
         try:
             cohort, _ = read(path)
         except ab.InputError:
+            refused += 1
             continue
         if cohort is None:
             continue
@@ -143,3 +151,23 @@ def test_a_damaged_file_gives_a_result_or_a_clear_error(tmp_path, kind):
         for sample in range(len(cohort.samples)):
             stops = cohort.profiles.runs(sample)[1]
             assert stops[-1] == len(cohort.markers) and (np.diff(stops, prepend=0) > 0).all()
+    # Much of the damage is harmless, such as a repeated row, and much of it cannot be mended.
+    assert ROUNDS - refused >= ROUNDS / 10
+    assert refused > 0
+
+
+@pytest.mark.parametrize("kind", ["dnacopy", "cnvkit", "gatk", "no header", "probes"])
+def test_harmless_damage_changes_nothing(tmp_path, kind):
+    text, read = INPUTS[kind]
+    path = tmp_path / "input.tsv"
+    path.write_text(text)
+    clean, _ = read(path)
+    for round in range(ROUNDS // 6):
+        rng = random.Random(round)
+        first, *rows = text.splitlines()
+        rows += rng.choices(["", "\t\t", "# checked", " "], k=3)
+        rng.shuffle(rows)
+        saved = rng.choice(["\n", "\r\n", "\r"]).join([first, *rows])
+        saved = saved.replace("\t", rng.choice(["\t", ";", " \t"]))
+        path.write_bytes(saved.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
+        assert_same(read(path)[0], clean)

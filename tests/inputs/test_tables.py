@@ -50,6 +50,7 @@ SAVED = {
     "windows": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "fast bzip2": bz2.compress(CLEAN.encode(), 1),
     "xz": lzma.compress(CLEAN.encode()),
 }
 
@@ -133,7 +134,7 @@ def test_what_is_skipped_is_counted(saved):
         ("gene\ta\nx\t1,234\ny\t2,345\n", "decimal or a thousands mark"),
         ("a\tb\n1.5\t2.5\n0.5\t1.5\n", "Add a column of names"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "Cannot read"),
-        (b"PK\x03\x04 not a workbook", "not a workbook"),
+        (b"PK\x03\x04\0 not a workbook", "not a workbook"),
         (CLEAN.replace("A1", "A\0"), "NUL"),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.api.loading import result_class
-from admire_bridge.cnv.read import callers
+from admire_bridge.cnv.read import column_names
 from admire_bridge.interop.exchange import CarriedResult, Experiment, GroupedRanges, Ranges
 from admire_bridge.interop.seqinfo import as_lists, known_build
 from admire_bridge.runtime.errors import InputError
@@ -20,8 +20,8 @@ from admire_bridge.tables.matrix import refuse_repeated
 _COHORTS = ("data", "normals")
 _EXPRESSION = "matrix"
 
-_PLACE_KEYS = frozenset(map(column_key, callers.CHROM + callers.START + callers.END))
-_SAMPLE_KEYS = frozenset(map(column_key, callers.SAMPLE))
+_PLACE_KEYS = frozenset(map(column_key, column_names.CHROM + column_names.START + column_names.END))
+_SAMPLE_KEYS = frozenset(map(column_key, column_names.SAMPLE))
 
 
 def call_with(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
@@ -68,7 +68,10 @@ def _implied_options(data: Any, ranges: Ranges | None) -> dict[str, Any]:
         genomes = set(map(known_build, ranges.seqinfo["genome"].dropna()))
         implied = {"coordinate_base": 1, "genome": genomes.pop() if len(genomes) == 1 else None}
     if isinstance(data, Experiment):
-        implied |= {"format": callers.MATRIX, "sample_sheet": _sheet(data.samples, data.values)}
+        implied |= {
+            "format": column_names.MATRIX,
+            "sample_sheet": _sheet(data.samples, data.values),
+        }
     elif isinstance(data, GroupedRanges) and data.names is not None:
         implied["sample_sheet"] = _sheet(data.samples, data.names)
     return implied

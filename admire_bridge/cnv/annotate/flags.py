@@ -13,8 +13,8 @@ from admire_bridge.cnv.annotate.reference import Reference
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
-from admire_bridge.genome.annotation_receptors import receptor_loci
 from admire_bridge.genome.names import bare_name
+from admire_bridge.genome.receptors import receptor_loci
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.scratch import blocks

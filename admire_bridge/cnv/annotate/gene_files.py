@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.annotate import gff as annotation_gff
-from admire_bridge.cnv.read import callers
+from admire_bridge.cnv.read import column_names
 from admire_bridge.cnv.read.regions import is_bed
 from admire_bridge.genome.annotation import GENE_COLUMNS, merged_loci
 from admire_bridge.interop.ranges import frame_of, is_ranges
@@ -17,9 +17,9 @@ from admire_bridge.runtime.errors import InputError
 from admire_bridge.tables.coordinates import read_chromosomes, read_positions
 from admire_bridge.tables.reader import Table, is_path, read_table
 
-_CHROM = (*callers.CHROM, "chromosome_name", "Chromosome/scaffold name")
-_START = (*callers.START, "txStart", "Gene start (bp)")
-_END = (*callers.END, "txEnd", "Gene end (bp)")
+_CHROM = (*column_names.CHROM, "chromosome_name", "Chromosome/scaffold name")
+_START = (*column_names.START, "txStart", "Gene start (bp)")
+_END = (*column_names.END, "txEnd", "Gene end (bp)")
 _NAMES = (
     *("gene_name", "symbol", "gene_symbol", "hgnc_symbol", "Hugo_Symbol", "external_gene_name"),
     *("gene", "name2", "name"),

@@ -13,7 +13,7 @@ from admire_bridge.cnv.by.queue import CohortQueue, size_of
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.prepare.sheet import Candidates, subset_for
+from admire_bridge.cnv.prepare.subsets import Candidates, subset_for
 from admire_bridge.cnv.study import (
     FEWEST_PATIENTS,
     Study,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, intervals
 from admire_bridge.cnv.core.scale_space import REACH
-from admire_bridge.numeric.arrays import medians_in_place
+from admire_bridge.numeric.spread import spread_of
 from admire_bridge.runtime.jit import kernel
 
 # A peak extends to where the E-value is this many times its own, and at least to where it is 1.
@@ -69,7 +69,7 @@ def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -
     The events that one reaches on the way are its fragments. It stops at a valley that is much
     likelier to be background than event.
     """
-    variance = (_median(np.abs(heights - _median(heights))) / 0.6745) ** 2
+    variance = spread_of(heights) ** 2
     grown: list[tuple[int, int]] = []
     for start, stop in sorted(extents.tolist(), key=lambda row: log_e[row[0] : row[1]].min()):
         if any(first < stop and start < last for first, last in grown):
@@ -81,10 +81,6 @@ def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -
         reaches = [_best_reach(side, height, variance) for side in (before, after)]
         grown.append((start - reaches[0], stop + reaches[1]))
     return intervals(sorted(grown))
-
-
-def _median(values: NDArray) -> float:
-    return medians_in_place(values[None].copy())[0]
 
 
 @kernel

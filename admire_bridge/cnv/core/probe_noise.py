@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.spread import spread_of_steps
 from admire_bridge.runtime.scratch import blocks, by_rows
 
-_MEDIAN_STEP = 0.6745 * 2**0.5  # between two standard normal values
 _PAIRS = 20_000  # of adjacent probes are enough for a median
 # In a small region a single series has few values and no tail; the sum of several has one.
 _STAND_INS = 8
@@ -15,7 +15,7 @@ _STAND_INS = 8
 def probe_noise(profiles: Profiles) -> float:
     """The typical standard deviation of a sample's noise."""
     steps = _steps(profiles.rows, _PAIRS // 20)
-    return _deviation(steps[np.isfinite(steps)])
+    return spread_of_steps(steps[np.isfinite(steps)])
 
 
 def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
@@ -32,7 +32,7 @@ def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
     for samples in blocks(*profiles.rows.shape):
         for steps, turn in zip(_steps(profiles.rows[samples], _PAIRS), turns[samples], strict=True):
             turned += np.roll(steps, turn)
-    shifted, observed = _deviation(turned), _deviation(total_steps)
+    shifted, observed = spread_of_steps(turned), spread_of_steps(total_steps)
     # Three standard errors of the ratio of two such medians.
     if observed <= shifted * (1 + 5 / np.sqrt(n_steps)):
         return []
@@ -44,7 +44,3 @@ def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
 def _steps(rows: NDArray, most: int) -> NDArray:
     every = 1 + rows.shape[1] // most
     return np.vstack(by_rows(lambda own: rows[own, 1::every] - rows[own, :-1:every], rows))
-
-
-def _deviation(steps: NDArray) -> float:
-    return float(np.median(np.abs(steps))) / _MEDIAN_STEP if steps.size else 0.0

@@ -12,24 +12,12 @@ from admire_bridge.numeric.arrays import how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.tables.layout import column_key
+from admire_bridge.tables.missing import names_no_one
 
 _SEX_NAMED = (
     dict.fromkeys(("f", "female", "woman", "xx"), "female")
     | dict.fromkeys(("m", "male", "man", "xy"), "male")
-    | dict.fromkeys(
-        (
-            "u",
-            "unknown",
-            "",
-            "other",
-            "none",
-            "na",
-            "notreported",
-            "notavailable",
-            "unspecified",
-        ),
-        "",
-    )
+    | dict.fromkeys(("", "u", "other"), "")
 )
 # The log2 ratios of an unaltered chromosome: against a reference of the same sex, and against
 # one with one X (for women) or with two copies of everything (for men).
@@ -43,7 +31,8 @@ def read_sexes(
 ) -> NDArray[np.str_]:
     """For each sample "female", "male", or "" if unknown."""
     column = annotations.column(given, SEX_COLUMNS, "sex")
-    words = [column_key(word or "") for word in annotations.text(column, samples)]
+    cells = annotations.text(column, samples)
+    words = [column_key(cell) if cell and not names_no_one(cell) else "" for cell in cells]
     if odd := sorted(set(words) - _SEX_NAMED.keys()):
         rule = f"The sample sheet's {column} must be female, male, F, M, XX, XY or NA"
         raise InputError(
@@ -103,7 +92,7 @@ def level_sex_chromosomes(
     return not are_known, x_levels
 
 
-def _baseline(levels: NDArray, sex: str, on_y: bool = False) -> float:
+def _baseline(levels: NDArray[np.float64], sex: str, on_y: bool = False) -> float:
     """The level of an unaltered X or Y in one sex, whichever reference the caller used.
 
     It is that sex's median, since arrays compress ratios and references can be pooled, unless the

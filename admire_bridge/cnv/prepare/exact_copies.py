@@ -6,6 +6,8 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.numeric.arrays import Floats
+
 # So many different values are measurements, whatever they are.
 _MANY_VALUES = 10
 # The share of the copies found that may be coincidences.
@@ -16,7 +18,7 @@ _MOST_DECIMALS = 5
 _CALLS = np.log2(np.arange(1, 13) / np.array([[2], [3], [4]])).ravel()
 
 
-def equal_rows(rows: Iterable[NDArray]) -> list[list[int]]:
+def equal_rows(rows: Iterable[Floats]) -> list[list[int]]:
     groups: dict[bytes, list[int]] = {}
     for place, row in enumerate(rows):
         groups.setdefault(sha256(row.tobytes()).digest(), []).append(place)
@@ -24,7 +26,7 @@ def equal_rows(rows: Iterable[NDArray]) -> list[list[int]]:
 
 
 def exact_copies(
-    values: NDArray, groups: list[list[int]], carriers: Callable[[float], int], n_samples: int
+    values: Floats, groups: list[list[int]], carriers: Callable[[float], int], n_samples: int
 ) -> set[tuple[int, int]]:
     """The pairs of copies within groups of equal rows.
 
@@ -55,7 +57,7 @@ def exact_copies(
     return {(group[0], other) for group in copies for other in group[1:]}
 
 
-def _arbitrary(levels: NDArray) -> tuple[NDArray, float]:
+def _arbitrary(levels: Floats) -> tuple[Floats, float]:
     """The levels that are neither round nor whole copies, and the step that all are rounded to."""
 
     def are_multiples(step: float) -> NDArray[np.bool_]:

@@ -19,7 +19,7 @@ def joined_values(segments: Segments, most_markers: int, audit: Audit) -> NDArra
     if not most_markers or not (segments.count <= most_markers).any():
         return segments.value
     value, follows = segments.value, segments.follows()
-    count: NDArray = np.nan_to_num(segments.count, nan=_UNCOUNTED)
+    count: NDArray[np.number] = np.nan_to_num(segments.count, nan=_UNCOUNTED)
     group = np.arange(len(value))
     while True:
         to_left = np.where(follows, np.abs(value - np.roll(value, 1)), np.inf)

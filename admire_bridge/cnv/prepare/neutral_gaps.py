@@ -63,7 +63,9 @@ def _with_unaltered_chromosomes(segments: Segments, markers: MarkerList | None) 
     return replace(segments, chromosomes=new, chrom=new.numbers(old.bare)[segments.chrom])
 
 
-def _extents(segments: Segments, markers: MarkerList | None) -> tuple[NDArray, NDArray]:
+def _extents(
+    segments: Segments, markers: MarkerList | None
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The first and last measured base of each chromosome."""
     chromosomes = segments.chromosomes
     first = np.full(len(chromosomes.bare), MAX_POSITION + 1)

@@ -5,20 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read.callers import PATIENT
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.selection import Annotations
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.tables.barcodes import patient_of
-from admire_bridge.tables.layout import column_key
-
-# Words for a patient who is not known, as column keys: "" stands for "?" and "--".
-_NO_PATIENT = frozenset(
-    (
-        *("", "unknown", "unk", "na", "nan", "none", "null", "missing", "notknown", "notreported"),
-        *("notavailable", "notapplicable", "notspecified", "unspecified", "unassigned", "tbd"),
-    )
-)
+from admire_bridge.tables.patients import PATIENT_COLUMNS, patients_of
 
 
 def assign_patients(
@@ -29,16 +19,10 @@ def assign_patients(
     audit: Audit,
 ) -> tuple[NDArray[np.int64], tuple[str, ...]]:
     """Each sample's patient number, and each patient's name."""
-    column = annotations.column(options.patient, PATIENT, "patient")
-    listed = annotations.text(column, samples)
-    unknown = [s for s, name in enumerate(listed) if name and column_key(name) in _NO_PATIENT]
-    what = "samples whose patient the sample sheet calls unknown"
-    audit.count("unknown_patient", len(unknown), what, (samples[s] for s in unknown))
-    for sample in unknown:
-        listed[sample] = None
-    named = [name or patient_of(sample) for name, sample in zip(listed, samples, strict=True)]
+    column = annotations.column(options.patient, PATIENT_COLUMNS, "patient")
+    named = patients_of(samples, annotations.text(column, samples), audit)
     first: dict[str, int] = {}
-    leader = [first.setdefault(name.casefold(), s) if name else s for s, name in enumerate(named)]
+    leader = [first.setdefault(name, s) if name else s for s, name in enumerate(named)]
     further = [samples[s] for s, own in enumerate(leader) if own != s]
     audit.count(
         "same_patient", len(further), "samples counted with another of their patient", further

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -44,7 +43,7 @@ class Prepared:
 
 
 def build_cohort(
-    data: Any,
+    data: object,
     options: InputOptions,
     audit: Audit,
     *,
@@ -57,7 +56,7 @@ def build_cohort(
 
 
 def prepare(
-    data: Any, options: InputOptions, audit: Audit, join_by_default: bool, mapper: Mapper
+    data: object, options: InputOptions, audit: Audit, join_by_default: bool, mapper: Mapper
 ) -> Prepared:
     """The mapper must stay in this process."""
     parsed = data if isinstance(data, Parsed) else parse_input(data, options, audit)
@@ -68,7 +67,7 @@ def prepare(
     is_fixed = np.zeros(len(samples), bool)
     n_segments = np.full(len(samples), np.nan)
     if isinstance(read, Segments):
-        is_fixed, n_segments = read.altered_only, read.per_sample().astype(float)
+        is_fixed, n_segments = read.altered_only, read.per_sample()
         read = probes_of_bins(read, audit) if are_bins(read) else with_neutral_gaps(read, listed)
     chromosomes = read.chromosomes
     excluded = np.zeros(0, np.int64), np.zeros(0, np.int64)

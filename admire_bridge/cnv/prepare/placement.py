@@ -10,7 +10,15 @@ from admire_bridge.cnv.prepare.joining import joined_values
 from admire_bridge.cnv.prepare.tracks import Dense, Runs
 from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments
 from admire_bridge.genome.chromosomes import Chromosomes, loci
-from admire_bridge.numeric.arrays import bases_within, distinct, how_many, starts_run, union
+from admire_bridge.numeric.arrays import (
+    Floats,
+    Integers,
+    bases_within,
+    distinct,
+    how_many,
+    starts_run,
+    union,
+)
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError
 from admire_bridge.runtime.parallel import Mapper
@@ -83,7 +91,7 @@ def place_segments(
     )
 
 
-def _platform_size(segments: Segments, count: NDArray) -> float | None:
+def _platform_size(segments: Segments, count: Floats) -> float | None:
     """The number of markers of a typical sample, if the samples tell."""
     totals = segments.per_sample(count)
     totals = totals[totals > 0]
@@ -91,7 +99,7 @@ def _platform_size(segments: Segments, count: NDArray) -> float | None:
 
 
 def _inferred_markers(
-    start: NDArray, end: NDArray, platform_size: float | None, audit: Audit
+    start: Integers, end: Integers, platform_size: float | None, audit: Audit
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
     """Every segment end, and more at even steps; and each segment's markers first:stop."""
     both = np.append(start, end)
@@ -132,7 +140,7 @@ def _listed_markers(
 
 
 def _report_mismatch(
-    segments: Segments, grid: NDArray, first: NDArray, stop: NDArray, audit: Audit
+    segments: Segments, grid: Integers, first: Integers, stop: Integers, audit: Audit
 ) -> None:
     holds = stop > first
     start, end = (loci(segments.chrom, side)[holds] for side in (segments.start, segments.end))
@@ -152,7 +160,7 @@ def _shared_with_y(chromosomes: Chromosomes) -> Regions:
 
 def _mostly_shared_with_y(segments: Segments) -> NDArray[np.bool_]:
     """Such a segment can reach a little past the region, and would carry its value there."""
-    mostly = segments.chrom == segments.chromosomes.x
+    mostly: NDArray[np.bool_] = segments.chrom == segments.chromosomes.x
     on_x = segments.take(mostly)
     first, last = loci(on_x.chrom, on_x.start), loci(on_x.chrom, on_x.end)
     mostly[mostly] = (
@@ -162,7 +170,7 @@ def _mostly_shared_with_y(segments: Segments) -> NDArray[np.bool_]:
 
 
 def _usable(
-    grid: NDArray, chromosomes: Chromosomes, excluded: Regions, audit: Audit
+    grid: Integers, chromosomes: Chromosomes, excluded: Regions, audit: Audit
 ) -> NDArray[np.bool_]:
     usable = np.ones(len(grid), bool)
     for key, what, (first, last) in [

@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
 from admire_bridge.cnv.read.measurements import Segments
 from admire_bridge.genome.chromosomes import loci
-from admire_bridge.numeric.arrays import distinct, how_many, medians_in_place, starts_run
+from admire_bridge.numeric.arrays import (
+    Floats,
+    distinct,
+    how_many,
+    medians_in_place,
+    starts_run,
+)
 from admire_bridge.runtime.scratch import columns_of, rows_in_turn
 
 Pairs = set[tuple[int, int]]
@@ -71,7 +77,7 @@ class _Fingerprints:
     def __init__(self, segments: Segments) -> None:
         self.segments = segments
         self.n = len(segments.samples)
-        self.rows = np.append(0, np.cumsum(segments.per_sample()))
+        self.rows = np.append(0, np.cumsum(segments.per_sample(), dtype=np.int64))
         self.start = loci(segments.chrom, segments.start)
         self.end = loci(segments.chrom, segments.end)
         # A row's breakpoint is its start. A chromosome's first has none, unless gaps are neutral.
@@ -166,7 +172,7 @@ class _Fingerprints:
         return pairs
 
 
-def _sharing_noise(values: NDArray) -> Pairs:
+def _sharing_noise(values: Floats) -> Pairs:
     """Pairs of rows that correlate in what is left when the cohort's own pattern is taken away."""
     n, width = values.shape
     if n < 4 or width < 10:
@@ -203,5 +209,6 @@ def _sharing_noise(values: NDArray) -> Pairs:
     return pairs
 
 
-def _unit_rows(rows: NDArray) -> NDArray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
+def _unit_rows(rows: Floats) -> Floats:
+    unit: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
+    return unit

@@ -8,7 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from admire_bridge.cnv.core.intervals import stretches
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.chromosomes import POSITION_BITS
-from admire_bridge.numeric.arrays import medians_in_place, starts_run, weighted_medians
+from admire_bridge.numeric.arrays import (
+    Floats,
+    medians_in_place,
+    starts_run,
+    weighted_medians,
+)
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.parallel import Mapper
 
@@ -33,7 +38,7 @@ class Runs:
         total = np.bincount(sample, markers, self.n_samples)
         return np.bincount(sample, value * markers, self.n_samples) / np.where(total, total, np.nan)
 
-    def subtract(self, levels: NDArray, chromosome: int | None = None) -> None:
+    def subtract(self, levels: Floats, chromosome: int | None = None) -> None:
         """Lower each sample by its level, everywhere or on one chromosome. NaN blanks it."""
         rows = (
             slice(None)
@@ -83,16 +88,17 @@ class Dense:
         if not len(pieces):
             return np.full(len(self.values), np.nan)
 
-        def levels_of(rows: slice) -> NDArray:
+        def levels_of(rows: slice) -> Floats:
             block = np.hstack([self.values[rows, start:stop] for start, stop in pieces])
             if how == "median":
                 return medians_in_place(block)
             with np.errstate(invalid="ignore"):
-                return np.nansum(block, axis=1, dtype=float) / (block == block).sum(axis=1)
+                means: Floats = np.nansum(block, axis=1, dtype=float) / (block == block).sum(axis=1)
+            return means
 
         return np.concatenate(scratch.by_rows(levels_of, self.values, self.mapper), dtype=float)
 
-    def subtract(self, levels: NDArray, chromosome: int | None = None) -> None:
+    def subtract(self, levels: Floats, chromosome: int | None = None) -> None:
         first, stop = 0, len(self.loci)
         if chromosome is not None:
             first, stop = np.searchsorted(self.loci >> POSITION_BITS, [chromosome, chromosome + 1])

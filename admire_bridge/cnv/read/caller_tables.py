@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read.callers import SAMPLE_SOURCE, Caller
+from admire_bridge.cnv.read.callers.caller import Caller
+from admire_bridge.cnv.read.column_names import SAMPLE_SOURCE
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.recognition import Columns, columns_of
 from admire_bridge.cnv.read.sources import Source, split_name
-from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.arrays import Floats, Integers, Mask, how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import refuse_past_limit
@@ -41,7 +43,7 @@ class Part:
     gaps: list[str | None]
     labels: list[str]
     # For each row: sample and chrom (codes), start, end, count, value and ploidy.
-    rows: dict[str, NDArray]
+    rows: dict[str, NDArray[Any]]
 
 
 def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
@@ -90,8 +92,8 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
 
 
 def _samples(
-    columns: Columns, path: Path | None, chrom: NDArray, start: NDArray, audit: Audit
-) -> tuple[NDArray, list[str], Path | None]:
+    columns: Columns, path: Path | None, chrom: Integers, start: Floats, audit: Audit
+) -> tuple[NDArray[np.int32], list[str], Path | None]:
     table = columns.table
     if columns.sample is not None and len(table):
         return *table.labels(columns.sample), None
@@ -119,7 +121,7 @@ def _samples(
     return codes, [split_name(path)[0]], path
 
 
-def _are_profiles(name: NDArray, chrom: NDArray, start: NDArray, columns: Columns) -> bool:
+def _are_profiles(name: Integers, chrom: Integers, start: Floats, columns: Columns) -> bool:
     """Whether names are samples', which recur and overlap, and not segments', genes' or calls'."""
     order = np.lexsort((start, chrom))
     end = start if columns.end is None else columns.table.numbers(columns.end, whole=True)
@@ -130,7 +132,7 @@ def _are_profiles(name: NDArray, chrom: NDArray, start: NDArray, columns: Column
     return bool(2 * (name.max() + 1) <= len(name) and between_names.mean() > 0.1)
 
 
-def _bin_ends(sample: NDArray, chrom: NDArray, start: NDArray) -> NDArray:
+def _bin_ends(sample: Integers, chrom: Integers, start: Floats) -> Floats:
     """Bins have the usual width, or end before the next one."""
     order = np.lexsort((start, chrom, sample))
     steps = np.diff(start[order], append=np.nan)
@@ -143,7 +145,7 @@ def _bin_ends(sample: NDArray, chrom: NDArray, start: NDArray) -> NDArray:
 
 
 def _check_rows(
-    columns: Columns, unplaced: NDArray, unnamed: NDArray, backwards: NDArray, count: NDArray
+    columns: Columns, unplaced: Mask, unnamed: Mask, backwards: Mask, count: Floats
 ) -> None:
     table = columns.table
     delete = "Complete them, or delete rows that are not data."
@@ -165,7 +167,7 @@ def _check_rows(
 
 
 def _gaps(
-    table: Table, given: str | None, caller: Caller, sample: NDArray, n_samples: int
+    table: Table, given: str | None, caller: Caller, sample: Integers, n_samples: int
 ) -> list[str | None]:
     """The option, or else the column that `read_segments` writes, or else the caller's habit."""
     gaps = [given or caller.gaps] * n_samples
@@ -186,20 +188,20 @@ def _summary(path: Path | None, caller: Caller, audit: Audit) -> Table | None:
     return read_table(beside, audit, "caller's summary") if beside.is_file() else None
 
 
-def _stated(table: Table, name: str, summary: Table | None) -> NDArray | float:
+def _stated(table: Table, name: str, summary: Table | None) -> Floats | float:
     """A figure on the sample, from a column or from the summary in either orientation."""
     if (column := table.find(name)) is not None:
         return table.numbers(column)
     if summary is None or not len(summary):
         return np.nan
     if (column := summary.find(name)) is not None:
-        return summary.numbers(column)[0]
+        return float(summary.numbers(column)[0])
     rows = np.flatnonzero(summary.text(0) == name)[:1]
     cell = Table(summary.name, [name], [summary.columns[-1].take(rows)], decimal=summary.decimal)
     return cell.numbers(0)[0] if len(rows) else np.nan
 
 
-def _offset(table: Table, name: str, summary: Table | None, audit: Audit) -> NDArray:
+def _offset(table: Table, name: str, summary: Table | None, audit: Audit) -> Floats:
     offset = _stated(table, name, summary)
     what = f"files without {name}, whose baseline rests on centring alone"
     audit.count("no_offset", int(np.isnan(offset).any()), what, [table.name])
@@ -207,19 +209,19 @@ def _offset(table: Table, name: str, summary: Table | None, audit: Audit) -> NDA
 
 
 def _ploidy_between_calls(
-    table: Table, status: int, copies: NDArray, chrom: NDArray, labels: list[str]
+    table: Table, status: int, copies: Floats, chrom: Integers, labels: list[str]
 ) -> float:
     """The one whole number that is below every gain and above every loss; else NaN."""
     codes, calls = table.labels(status)
     autosomal = np.array([label[-1:].isdigit() for label in labels], bool)[chrom]
 
-    def called(*words: str) -> NDArray:
+    def called(*words: str) -> Floats:
         is_call = np.array([column_key(call) in words for call in calls], bool)[codes]
-        return copies[is_call & autosomal & np.isfinite(copies)]
+        return np.compress(is_call & autosomal & np.isfinite(copies), copies)
 
     neutral = called("neutral", "normal")
     lowest = max(
         called("loss").max(initial=1) + 1, neutral.min(initial=np.inf) if len(neutral) else 0
     )
     highest = min(called("gain").min(initial=np.inf) - 1, neutral.min(initial=np.inf))
-    return lowest if lowest == highest else np.nan
+    return float(lowest) if lowest == highest else np.nan

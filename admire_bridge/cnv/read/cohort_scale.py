@@ -7,21 +7,20 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.read import scales
 from admire_bridge.cnv.read.caller_tables import Reading
-from admire_bridge.cnv.read.callers import SCALES
 from admire_bridge.cnv.read.measurements import Segments
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.tidying import refuse_unexplained_gaps
-from admire_bridge.numeric.arrays import weighted_medians
+from admire_bridge.numeric.arrays import Floats, Integers, weighted_medians
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 
 
 def on_log2_scale(
     segments: Segments,
-    reading_of: NDArray,
+    reading_of: Integers,
     readings: list[Reading],
-    ploidy: NDArray,
-    untold: NDArray[np.bool_],
+    ploidy: Floats,
+    unexplained: NDArray[np.bool_],
     options: ReadOptions,
     audit: Audit,
 ) -> Segments:
@@ -41,10 +40,10 @@ def on_log2_scale(
             )
         if scale in ("log2", "log10"):
             _refuse_other_scales(own, reading, checks_samples=options.value_scale is None)
-        baseline = _ploidies(own, ploidy, untold)[own.sample] if scale == "copies" else 1.0
+        baseline = _ploidies(own, ploidy, unexplained)[own.sample] if scale == "copies" else 1.0
         log2[rows] = scales.as_log2(own.value, scale, baseline, audit)
         taken.append(
-            f"{reading.caller}, {SCALES[scale]} from {reading.column}, {reading.base}-based"
+            f"{reading.caller}, {scales.SCALES[scale]} from {reading.column}, {reading.base}-based"
         )
     audit.understood["format"] = "; ".join(taken)
     return replace(segments, value=log2)
@@ -67,7 +66,7 @@ def _refuse_other_scales(segments: Segments, reading: Reading, checks_samples: b
         raise InputError(broken_rule(rule, names, fix, "sample"))
 
 
-def _ploidies(segments: Segments, stated: NDArray, untold: NDArray[np.bool_]) -> NDArray:
+def _ploidies(segments: Segments, stated: Floats, unexplained: NDArray[np.bool_]) -> Floats:
     """Each sample's stated ploidy, or else its length-weighted autosomal median."""
     unknown = np.isnan(stated) & (segments.per_sample() > 0)
     if not unknown.any():
@@ -78,7 +77,7 @@ def _ploidies(segments: Segments, stated: NDArray, untold: NDArray[np.bool_]) ->
         unknown, weighted_medians(own.sample, own.value, own.length, len(stated)), stated
     )
     # Against the median of its alterations a sample looks complete; against two copies it shows.
-    refuse_unexplained_gaps(replace(own, value=own.value - 2), untold & unknown)
+    refuse_unexplained_gaps(replace(own, value=own.value - 2), unexplained & unknown)
     # The median of alterations is no baseline. A caller that lists them had one for all samples.
     others = np.unique(stated[segments.altered_only & ~np.isnan(stated)])
     ploidy[unknown & segments.altered_only] = others[0] if len(others) == 1 else np.nan

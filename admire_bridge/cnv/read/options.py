@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from admire_bridge.cnv.read.callers import CALLER_NAMED, MATRIX, SCALES
+from admire_bridge.cnv.read.callers import CALLER_NAMED, MATRIX
+from admire_bridge.cnv.read.scales import SCALES
 from admire_bridge.runtime.options import Options, option
 
 DEFAULT_JOIN = 3

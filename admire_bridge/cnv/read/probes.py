@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read import callers, scales
+from admire_bridge.cnv.read import column_names, scales
 from admire_bridge.cnv.read.measurements import MarkerList, Probes
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.probe_columns import annotation_columns, refuse_other_levels
@@ -17,16 +17,16 @@ from admire_bridge.cnv.read.regions import is_bed, markers_in, names_in
 from admire_bridge.cnv.read.selection import Annotations, select_samples
 from admire_bridge.cnv.read.sources import Source
 from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
-from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.arrays import Floats, how_many
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
 from admire_bridge.runtime.parallel import Mapper
-from admire_bridge.tables.arrays import copy_transposed
+from admire_bridge.tables.arrays import StoredArray, copy_transposed
 from admire_bridge.tables.coordinates import chosen_column
 from admire_bridge.tables.matrix import NAME_COLUMNS, refuse_repeated, sample_columns
 from admire_bridge.tables.reader import Table, read_list
-from admire_bridge.tables.sample_sheet import SAMPLE_COLUMNS
+from admire_bridge.tables.sample_names import SAMPLE_COLUMNS
 
 # Gives some rows of some samples, as a new samples x rows array.
 ValueReader = Callable[[list[int], NDArray[np.int64], Mapper], NDArray[np.float32]]
@@ -43,10 +43,10 @@ class ProbeMatrix(NamedTuple):
 
 
 def matrix_of_array(
-    array: Any, markers: MarkerList | None, sample_names: Any, audit: Audit, reused: bool
+    array: StoredArray, markers: MarkerList | None, sample_names: object, audit: Audit, reused: bool
 ) -> ProbeMatrix:
     """An array that is `reused` for many cohorts is read once, whole."""
-    if array.ndim != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
+    if len(array.shape) != 2 or array.dtype.kind not in "fiu" or 0 in array.shape:
         raise InputError(
             f"An array must hold numbers, probes x samples; this is {array.dtype} {array.shape}."
         )
@@ -73,7 +73,7 @@ def matrix_of_array(
     return ProbeMatrix(_column_names(array.shape[1], sample_names, audit), markers, read)
 
 
-def _column_names(n_columns: int, source: Any, audit: Audit) -> list[str]:
+def _column_names(n_columns: int, source: object, audit: Audit) -> list[str]:
     if source is None:
         return [f"sample_{number + 1}" for number in range(n_columns)]
     if isinstance(source, Set):
@@ -145,11 +145,11 @@ def _rows_of(
     table = source.table
     if not len(table):
         raise InputError(f"{table.name} has no rows.")
-    chrom = chosen_column(table, options.chrom_column, callers.CHROM)
-    start = chosen_column(table, options.start_column, callers.POSITION + callers.START)
+    chrom = chosen_column(table, options.chrom_column, column_names.CHROM)
+    start = chosen_column(table, options.start_column, column_names.POSITION + column_names.START)
     if chrom is not None and start is not None:
-        is_point = start == table.find(*callers.POSITION)
-        end = chosen_column(table, options.end_column, () if is_point else callers.END)
+        is_point = start == table.find(*column_names.POSITION)
+        end = chosen_column(table, options.end_column, () if is_point else column_names.END)
         bases = (source.base, options.coordinate_base, 0 if is_bed(table) else 1)
         base = next(base for base in bases if base is not None)
         if markers is not None:
@@ -199,13 +199,13 @@ def read_probes(
     return probes, annotations
 
 
-def _to_log2(probes: Probes, ploidies: NDArray, scale: str | None, audit: Audit) -> None:
+def _to_log2(probes: Probes, ploidies: Floats, scale: str | None, audit: Audit) -> None:
     values, is_stated = probes.values, scale is not None
     judged = scratch.columns_of(values, np.s_[:: max(1, values.size // _VALUES_JUDGED)])
     judged = judged[np.isfinite(judged)]
     if scale not in ("log2", "log10"):
         scale = scales.settled_scale(judged, np.ones(len(judged)), scale or "log2", "the matrix")
-    audit.understood["format"] = f"matrix, {callers.SCALES[scale]}"
+    audit.understood["format"] = f"matrix, {scales.SCALES[scale]}"
     autosomal = probes.chromosomes.is_autosome(probes.loci >> POSITION_BITS)
     missing, odd = 0, []
     for name, row, ploidy in zip(

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from admire_bridge.cnv.read import callers
-from admire_bridge.cnv.read.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX, Caller
+from admire_bridge.cnv.read import column_names
+from admire_bridge.cnv.read.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX
+from admire_bridge.cnv.read.callers.caller import Caller
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.probe_columns import annotation_columns
 from admire_bridge.cnv.read.regions import is_bed
@@ -16,11 +17,11 @@ from admire_bridge.tables.matrix import possible_samples
 from admire_bridge.tables.reader import Table
 
 KNOWN_COLUMNS = (
-    *callers.SAMPLE,
-    *callers.CHROM,
-    *callers.START,
-    *callers.END,
-    *callers.POSITION,
+    *column_names.SAMPLE,
+    *column_names.CHROM,
+    *column_names.START,
+    *column_names.END,
+    *column_names.POSITION,
     *("probe", "marker", "feature", "clone"),
 )
 _FREEC_CALLS = {"gain", "loss", "neutral", "normal"}
@@ -56,25 +57,27 @@ def is_matrix(table: Table, options: ReadOptions, has_markers: bool) -> bool:
     caller = _caller_of(table)
     if caller is not ANY_TABLE:
         return False
-    if table.find(*callers.CHROM) is None and options.chrom_column is None:
-        return has_markers and table.find(*callers.START) is None
+    if table.find(*column_names.CHROM) is None and options.chrom_column is None:
+        return has_markers and table.find(*column_names.START) is None
     if _value_names(table, caller) and table.width < 12:
         return False
-    if table.find(*callers.END) is not None or options.end_column:
-        if table.find(*callers.SAMPLE, *callers.SAMPLE_SOURCE) is None:
+    if table.find(*column_names.END) is not None or options.end_column:
+        if table.find(*column_names.SAMPLE, *column_names.SAMPLE_SOURCE) is None:
             # A file without a column of samples can be one sample's segments; a DataFrame cannot.
             is_frame = table.lines is None and all(map(table.is_numeric, range(3, table.width)))
             if (is_frame and table.width > 5) or _are_bins_by_samples(table, options):
                 return options.sample_column is None
         return table.find("feature", "probe", "probe_id", "marker", "bin", "clone") is not None
-    return table.find(*callers.POSITION, *callers.START) is not None or bool(options.start_column)
+    return table.find(*column_names.POSITION, *column_names.START) is not None or bool(
+        options.start_column
+    )
 
 
 def _are_bins_by_samples(table: Table, options: ReadOptions) -> bool:
     """Columns of numbers are samples if the rows are of one width, or many hold log ratios."""
-    chrom = chosen_column(table, options.chrom_column, callers.CHROM)
-    start = chosen_column(table, options.start_column, callers.START)
-    end = chosen_column(table, options.end_column, callers.END)
+    chrom = chosen_column(table, options.chrom_column, column_names.CHROM)
+    start = chosen_column(table, options.start_column, column_names.START)
+    end = chosen_column(table, options.end_column, column_names.END)
     if start is None or end is None or _value_names(table, ANY_TABLE) or len(table) < 2:
         return False
     others = possible_samples(table, {chrom, start, end, *annotation_columns(table)})
@@ -92,12 +95,12 @@ def columns_of(table: Table, options: ReadOptions) -> Columns:
     if table.header is None:
         table = _with_implied_header(table, options)
     caller = CALLER_NAMED[options.format] if options.format else _caller_of(table)
-    chrom = chosen_column(table, options.chrom_column, callers.CHROM)
-    start = chosen_column(table, options.start_column, callers.START + callers.POSITION)
-    end = chosen_column(table, options.end_column, callers.END)
+    chrom = chosen_column(table, options.chrom_column, column_names.CHROM)
+    start = chosen_column(table, options.start_column, column_names.START + column_names.POSITION)
+    end = chosen_column(table, options.end_column, column_names.END)
     values, scale = _value_columns(table, caller, options.value_column)
     needed = {"chrom": chrom, "start": start, "value": values or None}
-    is_probe = start is not None and start == table.find(*callers.POSITION)
+    is_probe = start is not None and start == table.find(*column_names.POSITION)
     if caller is ANY_TABLE and not is_probe and not options.format:
         needed["end"] = end
     if chrom is None or start is None or None in needed.values():
@@ -131,7 +134,7 @@ def _value_names(table: Table, caller: Caller) -> list[str]:
 
 
 def _caller_of(table: Table) -> Caller:
-    # Xena's columns are everyone's: beside any others, they are some other table's.
+    # Xena's column names are common ones, so they mean Xena only where there are no others.
     is_xena = table.width == len(CALLER_NAMED["xena"].columns) + 1
     for caller in CALLERS:
         fits = _has_columns(table, caller) and _value_names(table, caller)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read import callers
+from admire_bridge.cnv.read import column_names
 from admire_bridge.cnv.read.measurements import MarkerList
 from admire_bridge.genome.chromosomes import Chromosomes, loci
 from admire_bridge.interop.ranges import frame_of, is_ranges
@@ -23,7 +22,13 @@ from admire_bridge.tables.coordinates import read_chromosomes, read_positions
 from admire_bridge.tables.matrix import NAME_COLUMNS
 from admire_bridge.tables.reader import Table, is_path, read_table
 
-_KNOWN = (*callers.CHROM, *callers.POSITION, *callers.START, *callers.END, *NAME_COLUMNS)
+_KNOWN = (
+    *column_names.CHROM,
+    *column_names.POSITION,
+    *column_names.START,
+    *column_names.END,
+    *NAME_COLUMNS,
+)
 _WIDE_START = ("Flanking Start", "wide_start", "Wide Region Start", "Flanking Region Start")
 _WIDE_END = ("Flanking End", "wide_end", "Wide Region End", "Flanking Region End")
 
@@ -32,7 +37,7 @@ def names_in(table: Table, column: int) -> Cells:
     return pc.utf8_trim_whitespace(table.columns[column].cast(pa.string()))
 
 
-def read_markers(source: Any, audit: Audit) -> MarkerList:
+def read_markers(source: object, audit: Audit) -> MarkerList:
     """Name, chromosome and position as in GISTIC; the last two alone; or intervals."""
     table, base = _read(source, audit, "markers")
     if not len(table):
@@ -40,9 +45,9 @@ def read_markers(source: Any, audit: Audit) -> MarkerList:
     if table.width == 1 and not is_path(source):
         # Bare positions lie on one chromosome.
         table = Table(table.name, ["chrom", "pos"], [pa.repeat("1", len(table)), table.columns[0]])
-    chrom = table.find(*callers.CHROM)
-    start = table.find(*callers.POSITION, *callers.START)
-    end = None if table.find(*callers.POSITION) is not None else table.find(*callers.END)
+    chrom = table.find(*column_names.CHROM)
+    start = table.find(*column_names.POSITION, *column_names.START)
+    end = None if table.find(*column_names.POSITION) is not None else table.find(*column_names.END)
     if chrom is None or start is None:
         if base == 0 and table.width >= 3:
             chrom, start, end = 0, 1, 2
@@ -75,13 +80,13 @@ def markers_in(
 
 
 def read_exclusions(
-    source: Any, chromosomes: Chromosomes, markers: MarkerList | None, audit: Audit
+    source: object, chromosomes: Chromosomes, markers: MarkerList | None, audit: Audit
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The first and last loci of the regions to leave out, as a `union`."""
     table, base = _read(source, audit, "exclusions")
-    chrom = table.find(*callers.CHROM)
-    start = table.find(*_WIDE_START, *callers.START, *callers.POSITION)
-    end = table.find(*_WIDE_END, *callers.END, *callers.POSITION)
+    chrom = table.find(*column_names.CHROM)
+    start = table.find(*_WIDE_START, *column_names.START, *column_names.POSITION)
+    end = table.find(*_WIDE_END, *column_names.END, *column_names.POSITION)
     if not len(table):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     if chrom is None or start is None or end is None:
@@ -139,7 +144,7 @@ def _named_markers(
     return union(places[places >= 0], places[places >= 0])
 
 
-def _read(source: Any, audit: Audit, role: str) -> tuple[Table, int]:
+def _read(source: object, audit: Audit, role: str) -> tuple[Table, int]:
     """The table, and the coordinate of a chromosome's first base in it."""
     if is_ranges(source):
         return read_table(frame_of(source), audit, role), 0

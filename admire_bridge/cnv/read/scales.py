@@ -1,12 +1,17 @@
 """What a column of values means, and its conversion to log2 ratios."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from admire_bridge.cnv.read.callers import SCALES
-from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.arrays import Floats, Integers, how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
+
+SCALES = {
+    "log2": "log2 ratios",
+    "log10": "log10 ratios",
+    "ratio": "linear ratios",
+    "copies": "absolute copies",
+}
 
 # The log2 ratio of zero copies: well past the cap, so that it counts as the deepest of losses.
 DEEPEST_LOSS = -5.0
@@ -17,7 +22,9 @@ _FEWEST_TO_DOUBT = 10
 _HIGHEST_TYPICAL_COPIES = 10
 
 
-def settled_scale(values: NDArray, weights: NDArray, declared: str | None, where: str) -> str:
+def settled_scale(
+    values: Floats, weights: Floats | Integers, declared: str | None, where: str
+) -> str:
     """The scale that a column's name declares or its finite values prove; else an error.
 
     Log ratios lie around 0, and linear ratios and copies around 1 or more.
@@ -46,7 +53,7 @@ def settled_scale(values: NDArray, weights: NDArray, declared: str | None, where
     )
 
 
-def without_infinities(values: NDArray, audit: Audit) -> None:
+def without_infinities(values: Floats, audit: Audit) -> None:
     """In log ratios, minus infinity is zero copies, and plus infinity a reference without reads."""
     if np.isinf(values).any():
         lowest, highest = np.isneginf(values), np.isposinf(values)
@@ -55,14 +62,15 @@ def without_infinities(values: NDArray, audit: Audit) -> None:
         audit.count("infinite_values", how_many(highest), "infinite values read as missing")
 
 
-def as_log2(values: NDArray, scale: str, baseline: NDArray | float, audit: Audit) -> NDArray:
+def as_log2(values: Floats, scale: str, baseline: Floats | float, audit: Audit) -> Floats:
     """Log2 ratios; `baseline` is the ploidy for absolute copies."""
     if scale in ("log2", "log10"):
         return values * float(np.log2(10)) if scale == "log10" else values
     with np.errstate(over="ignore"):
         ratios = values / baseline
     _count_zeros(how_many(ratios < 2**DEEPEST_LOSS), audit)
-    return np.log2(np.clip(ratios, 2**DEEPEST_LOSS, 2.0**LARGEST_LOG_RATIO))
+    log2: Floats = np.log2(np.clip(ratios, 2**DEEPEST_LOSS, 2.0**LARGEST_LOG_RATIO))
+    return log2
 
 
 def _count_zeros(n: int, audit: Audit) -> None:

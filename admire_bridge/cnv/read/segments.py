@@ -43,7 +43,7 @@ class Parsed:
 
 
 @takes(ReadOptions)
-def read_segments(data: Any, **options: Any) -> pd.DataFrame:
+def read_segments(data: object, **options: Any) -> pd.DataFrame:
     """Read the segments of any caller into one tidy table, which `admire` takes as it is.
 
     `data` is a file, a folder, a DataFrame or a PyRanges, or a list of them. The columns are
@@ -74,7 +74,7 @@ def read_segments(data: Any, **options: Any) -> pd.DataFrame:
     return frame
 
 
-def parse_input(data: Any, options: InputOptions, audit: Audit, reused: bool = False) -> Parsed:
+def parse_input(data: object, options: InputOptions, audit: Audit, reused: bool = False) -> Parsed:
     """The part of reading that does not depend on which samples are chosen."""
     markers = None if options.markers is None else read_markers(options.markers, audit)
     if (array := array_in(data, audit, ROLE)) is not None:
@@ -102,9 +102,9 @@ class _Pool:
     gaps: dict[str, str | None]
     labels: list[str]
     readings: list[Reading]
-    rows: dict[str, NDArray]
+    rows: dict[str, NDArray[Any]]
 
-    def rows_of(self, chosen: list[int]) -> dict[str, NDArray]:
+    def rows_of(self, chosen: list[int]) -> dict[str, NDArray[Any]]:
         """The rows of some samples, which are numbered anew."""
         number_of = np.full(len(self.gaps), -1)
         number_of[chosen] = np.arange(len(chosen))
@@ -145,12 +145,18 @@ def _cohort_of(
         & np.isnan(ploidy)[rows["sample"]]
     )
     ploidy[rows["sample"][stated]] = rows["ploidy"][stated]
-    untold = np.array([gaps[name] is None for name in samples])
+    unexplained = np.array([gaps[name] is None for name in samples])
     segments = on_log2_scale(
-        segments.take(usable), rows["reading"][usable], readings, ploidy, untold, options, audit
+        segments.take(usable),
+        rows["reading"][usable],
+        readings,
+        ploidy,
+        unexplained,
+        options,
+        audit,
     )
     segments = tidy(segments, audit)
-    refuse_unexplained_gaps(segments, untold)
+    refuse_unexplained_gaps(segments, unexplained)
     if altered_only.any():
         audit.understood["gaps"] = (
             f"neutral in {altered_only.sum():,} of {len(samples):,} samples, which are not centred"

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read.callers import PATIENT
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.genome.names import natural_key
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, broken_rule, first_few
 from admire_bridge.runtime.limits import refuse_past_limit
 from admire_bridge.tables import barcodes
+from admire_bridge.tables.patients import PATIENT_COLUMNS
 from admire_bridge.tables.reader import read_names
-from admire_bridge.tables.sample_sheet import SAMPLE_COLUMNS, SampleSheet, read_sample_sheet
+from admire_bridge.tables.sample_names import SAMPLE_COLUMNS, meant_by
+from admire_bridge.tables.sample_sheet import SampleSheet, read_sample_sheet
 
 SEX_COLUMNS = ("sex", "gender")
 
@@ -39,20 +40,16 @@ class Annotations:
     def text(self, column: str | None, samples: Sequence[str]) -> list[str | None]:
         if self.sheet is None or column is None:
             return [None] * len(samples)
-        return self.sheet.text(column, self.as_listed(samples))
+        return self.sheet.text(column, self.sheet.as_listed(samples))
 
     def ploidies(self, samples: Sequence[str], given: float | None) -> NDArray[np.float64]:
         """What the user says of each sample's ploidy; NaN if nothing."""
         if given is not None or self.sheet is None or self.sheet.find("ploidy") is None:
             return np.full(len(samples), given or np.nan)
-        ploidies = self.sheet.numbers("ploidy", self.as_listed(samples))
+        ploidies = self.sheet.numbers("ploidy", self.sheet.as_listed(samples))
         if odd := [s for s, p in zip(samples, ploidies, strict=True) if p <= 0 or p == np.inf]:
             raise InputError(broken_rule("A ploidy must be above 0", odd, "Correct it.", "sample"))
         return ploidies
-
-    def as_listed(self, samples: Sequence[str]) -> list[str]:
-        rows = self.sheet.rows if self.sheet else {}
-        return [next((name for name in _aliases(s) if name in rows), s) for s in samples]
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ def report_empty(samples: Sequence[str], audit: Audit) -> None:
 
 def _listed(samples: Sequence[str], source: object, audit: Audit) -> set[str]:
     names = read_names(source, audit, "sample list", SAMPLE_COLUMNS)
-    meant = _meant_by(names, samples)
+    meant = meant_by(names, samples)
     chosen = {sample for own in meant.values() for sample in own}
     if not chosen:
         raise InputError(
@@ -105,20 +102,6 @@ def _listed(samples: Sequence[str], source: object, audit: Audit) -> set[str]:
     unknown = [name for name in names if not meant[name]]
     audit.warn("unknown_samples", "names on the sample list that are not in the data", unknown)
     return chosen
-
-
-def _meant_by(names: Sequence[str], samples: Sequence[str]) -> dict[str, list[str]]:
-    """For each name the sample of that name, or else those that it is a shorter barcode of."""
-    known = set(samples)
-    has_tumours = not all(map(barcodes.is_tcga_normal, samples))
-    longer: dict[str, list[str]] = {}
-    for sample in samples:
-        aliases = set(_aliases(sample))
-        if has_tumours and barcodes.is_tcga_normal(sample):
-            aliases -= {barcodes.patient_of(sample)}  # a patient stands for the tumours
-        for alias in aliases:
-            longer.setdefault(alias, []).append(sample)
-    return {name: [name] if name in known else longer.get(name, []) for name in names}
 
 
 def _report_lookalikes(samples: Sequence[str], audit: Audit) -> None:
@@ -135,16 +118,8 @@ def _report_lookalikes(samples: Sequence[str], audit: Audit) -> None:
 def _annotations(samples: Sequence[str], options: ReadOptions, audit: Audit) -> Annotations:
     if options.sample_sheet is None:
         return Annotations(None)
-    names = [name for sample in samples for name in _aliases(sample)]
-    columns = [*PATIENT, *SEX_COLUMNS, "ploidy", *filter(None, options.sheet_columns)]
-    sheet = read_sample_sheet(options.sample_sheet, audit, names, columns)
-    annotations = Annotations(sheet)
-    absent = [name for name in annotations.as_listed(samples) if name not in sheet.rows]
+    columns = [*PATIENT_COLUMNS, *SEX_COLUMNS, "ploidy", *filter(None, options.sheet_columns)]
+    sheet = read_sample_sheet(options.sample_sheet, audit, samples, columns)
+    absent = [name for name in sheet.as_listed(samples) if name not in sheet.rows]
     audit.count("not_in_sheet", len(absent), "samples kept that the sample sheet lacks", absent)
-    return annotations
-
-
-def _aliases(sample: str) -> list[str]:
-    tcga = barcodes.tcga_sample_of(sample)
-    shorter = [sample[:16], tcga] if tcga else []
-    return [name for name in (sample, *shorter, barcodes.patient_of(sample)) if name]
+    return Annotations(sheet)

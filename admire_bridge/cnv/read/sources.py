@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Iterator, Set, ValuesView
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from admire_bridge.cnv.read.callers import CALLER_NAMED, CALLERS, CHROM
+from admire_bridge.cnv.read.callers import CALLER_NAMED, CALLERS
+from admire_bridge.cnv.read.column_names import CHROM
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.recognition import KNOWN_COLUMNS, Unrecognised, columns_of, is_matrix
 from admire_bridge.interop.ranges import frame_of, is_ranges
@@ -41,7 +41,7 @@ def split_name(path: Path) -> tuple[str, str]:
     return name[: len(name) - len(ending)] or name, ending
 
 
-def read_sources(data: Any, options: ReadOptions, audit: Audit) -> Iterator[Source]:
+def read_sources(data: object, options: ReadOptions, audit: Audit) -> Iterator[Source]:
     items = _items(data)
     if not items:
         hint = " A generator can be read only once: pass a list." * isinstance(data, Iterator)
@@ -64,7 +64,7 @@ def read_sources(data: Any, options: ReadOptions, audit: Audit) -> Iterator[Sour
             yield _file(path, options, audit)
 
 
-def _items(data: Any) -> list[Any]:
+def _items(data: object) -> list[object]:
     if isinstance(data, list | tuple):
         return list(data)
     if isinstance(data, Iterator | Set | ValuesView) and not isinstance(data, io.IOBase):

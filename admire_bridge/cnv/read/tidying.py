@@ -44,10 +44,10 @@ def are_bins(segments: Segments) -> bool:
     if len(counts):
         if (counts == 1).mean() < 0.9:
             return False
-    elif how_many(rows) < 3 or rows.max() < _FEWEST_BINS:
+    elif how_many(rows > 0) < 3 or rows.max() < _FEWEST_BINS:
         return False
     grid = distinct(loci(segments.chrom, segments.start))
-    return len(grid) <= 1.5 * np.median(rows[rows > 0]) and rows.max() >= 50
+    return bool(len(grid) <= 1.5 * np.median(rows[rows > 0]) and rows.max() >= 50)
 
 
 def _without_repeats(segments: Segments, audit: Audit) -> Segments:
@@ -72,7 +72,8 @@ def _overlaps(segments: Segments) -> NDArray[np.int64]:
     """How many bases of each segment the earlier ones of its sample cover."""
     offsets = segments.offsets()
     reach = np.append(0, np.maximum.accumulate(offsets + segments.end)[:-1]) - offsets
-    return np.maximum(np.minimum(reach, segments.end) - segments.start + 1, 0)
+    overlap: NDArray[np.int64] = np.maximum(np.minimum(reach, segments.end) - segments.start + 1, 0)
+    return overlap
 
 
 def _refuse_two_profiles(segments: Segments) -> None:
@@ -149,10 +150,10 @@ def _with_bins_merged(segments: Segments, audit: Audit) -> Segments:
     return replace(merged, end=segments.end[stop - 1], count=(stop - first).astype(float))
 
 
-def refuse_unexplained_gaps(segments: Segments, untold: NDArray[np.bool_]) -> None:
+def refuse_unexplained_gaps(segments: Segments, unexplained: NDArray[np.bool_]) -> None:
     """Stop if the samples whose gaps nobody explained seem to list only their alterations."""
     segments = segments.take(
-        untold[segments.sample] & segments.chromosomes.is_autosome(segments.chrom)
+        unexplained[segments.sample] & segments.chromosomes.is_autosome(segments.chrom)
     )
     if not len(segments):
         return
@@ -168,7 +169,7 @@ def refuse_unexplained_gaps(segments: Segments, untold: NDArray[np.bool_]) -> No
         return
     start, end = union(loci(segments.chrom, segments.start), loci(segments.chrom, segments.end))
     share = typical / (end - start + 1).sum()
-    is_one_region = share > 0.9 and how_many(listed) > 1 and near_zero > 0
+    is_one_region = share > 0.9 and how_many(listed > 0) > 1 and near_zero > 0
     if (near_zero < 0.02 and not is_one_region) or share < 0.5:
         raise InputError(
             f"The input seems to list only altered segments: a typical sample covers "

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.read.segments import Parsed, parse_input
@@ -28,7 +28,7 @@ class Candidates:
     audit: Audit
 
     @classmethod
-    def of(cls, data: Any, options: CnvOptions) -> Self:
+    def of(cls, data: object, options: CnvOptions) -> Self:
         # Faults that show without the data come first.
         _wanted(options.subset or ())
         if options.sample_sheet is None:
