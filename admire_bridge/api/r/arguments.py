@@ -10,6 +10,7 @@ import pandas as pd
 
 from admire_bridge.api.loading import result_class
 from admire_bridge.cnv.read import column_names
+from admire_bridge.cnv.read.callers import MATRIX
 from admire_bridge.interop.exchange import CarriedResult, Experiment, GroupedRanges, Ranges
 from admire_bridge.interop.seqinfo import as_lists, known_build
 from admire_bridge.runtime.errors import InputError
@@ -69,7 +70,7 @@ def _implied_options(data: Any, ranges: Ranges | None) -> dict[str, Any]:
         implied = {"coordinate_base": 1, "genome": genomes.pop() if len(genomes) == 1 else None}
     if isinstance(data, Experiment):
         implied |= {
-            "format": column_names.MATRIX,
+            "format": MATRIX,
             "sample_sheet": _sheet(data.samples, data.values),
         }
     elif isinstance(data, GroupedRanges) and data.names is not None:
