@@ -9,9 +9,10 @@ from cnv_figures import draw_figure_5, draw_figure_6, draw_figure_7
 from cnv_study import arguments, events_of, repeated, show
 
 import admire_bridge as ab
+from admire_bridge.cnv.analysis import method_for
+from admire_bridge.cnv.core.event import GAIN
 from admire_bridge.cnv.core.evidence import gather_evidence
 from admire_bridge.cnv.core.intervals import stretches
-from admire_bridge.cnv.core.methods import GAIN, method_for
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
 from admire_bridge.cnv.simulation import passengers, plant, with_noise

@@ -1,24 +1,31 @@
 """From a cohort to the table of its recurrent events."""
 
-from typing import NamedTuple
+from dataclasses import fields, replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from admire_bridge.cnv.core.carriers import Carriers
+from admire_bridge.cnv.core.calibrated import Calibrated
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.detection import Detector
 from admire_bridge.cnv.core.error_control import control_fdr
-from admire_bridge.cnv.core.event import Event
+from admire_bridge.cnv.core.event import GAIN, Event
 from admire_bridge.cnv.core.markers import Markers
-from admire_bridge.cnv.core.methods import GAIN, method_for
-from admire_bridge.cnv.core.peaks import Peak, PeakFinder
+from admire_bridge.cnv.core.method import Method, Settings
+from admire_bridge.cnv.core.paper import Paper
+from admire_bridge.cnv.core.peaks import Peak, PeakFinder, Resampling
+from admire_bridge.cnv.core.procedure import Detection
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.running import Carriers, RememberingRunner
 from admire_bridge.numeric.multiple_testing import q_values
-from admire_bridge.runtime.parallel import thread_map, workers
+from admire_bridge.numeric.types import Floats
+from admire_bridge.runtime.parallel import Mapper, workers
 from admire_bridge.runtime.progress import tracked
 
+Part = TypeVar("Part", Settings, Resampling)
+
+METHODS: dict[str, type[Calibrated | Paper]] = {"calibrated": Calibrated, "paper": Paper}
 # The smallest E-value reported. Far less would be written as 0, whose logarithm breaks plots.
 LEAST_E_VALUE = 1e-300
 
@@ -54,47 +61,64 @@ class Analysis(NamedTuple):
     events: pd.DataFrame
     peaks: pd.DataFrame
     # Events x samples: the mean log2 ratio against the event's background; NaN if not measured.
-    amplitudes: NDArray[np.float64]
+    amplitudes: Floats
     # The size to which log2 ratios were clipped; infinite for none.
     cap: float
 
 
 def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
+    if options.scheduler is None:
+        return _analyse_here(cohort, options)
+    # The rounds of the search wait for one another, so a cluster gets a whole cohort as one task.
+    with workers(options) as mapper:
+        (analysis,) = mapper(partial(_analyse_here, cohort), [replace(options, scheduler=None)])
+    return analysis
+
+
+def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
+    return METHODS[options.method](cohort, _part_of(options, Settings), mapper)
+
+
+def _analyse_here(cohort: Cohort, options: CnvOptions) -> Analysis:
     carriers = Carriers(cohort)
+    with workers(options) as mapper:
+        method = method_for(cohort, options, mapper)
+        runner = RememberingRunner(method, carriers, options.min_patients, mapper)
 
-    def is_carried(event: Event) -> bool:
-        return len(carriers.patients(event)) >= options.min_patients
+        def detect(allowed: Floats) -> list[Event]:
+            return Detection(method, allowed).events(runner)
 
-    with workers(options) as mapper, thread_map(options.threads) as threads:
-        method = method_for(cohort, options, threads)
-        detector = Detector(cohort.markers, method, options, is_carried, mapper, threads)
-        n_families = 1 + method.families_apart
         if options.fwer is None:
-            events = control_fdr(detector.events, detector.family_of, n_families, options.fdr)
+            events = control_fdr(detect, method.family_of, method.n_families, options.fdr)
         else:
-            events = detector.events(np.full(n_families, options.fwer))
+            events = detect(np.full(method.n_families, options.fwer))
         events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
-        peaks = _find_peaks(events, detector, carriers)
-
+        peaks = _find_peaks(events, method, carriers, options, mapper)
     table = _describe(events, carriers)
-    families = np.array([detector.family_of(event) for event in events])
-    for family in range(n_families):
+    families = np.array([method.family_of(event) for event in events])
+    for family in range(method.n_families):
         own = families == family
         table.loc[own, "q_value"] = q_values(table["e_value"].to_numpy()[own])
     amplitudes = np.reshape([carriers.amplitudes(e) for e in events], (-1, len(cohort.samples)))
     return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes, method.cap)
 
 
-def _find_peaks(events: list[Event], detector: Detector, carriers: Carriers) -> dict[int, Peak]:
+def _part_of(options: CnvOptions, kind: type[Part]) -> Part:
+    return kind(**{field.name: getattr(options, field.name) for field in fields(kind)})
+
+
+def _find_peaks(
+    events: list[Event], method: Method, carriers: Carriers, options: CnvOptions, mapper: Mapper
+) -> dict[int, Peak]:
     """The peak of each focal event, by the event's place in the list."""
-    options = detector.options
     focal = [row for row, event in enumerate(events) if not event.broad]
     if not (focal and options.resamples):
         return {}
-    families = [detector.family_of(event) for event in events]
+    families = [method.family_of(event) for event in events]
     level = options.fwer or options.fdr * families.count(families[focal[0]])
-    finder = PeakFinder(events, carriers, detector.fitter.scales(), level, options)
-    peaks = detector.mapper(finder.peak, [events[row] for row in focal])
+    resampling = _part_of(options, Resampling)
+    finder = PeakFinder(events, method.markers, method.resolving_scales(), level, resampling)
+    peaks = mapper(lambda row: finder.peak(events[row], carriers.patients(events[row])), focal)
     return dict(zip(focal, tracked(peaks, "Peaks", len(focal)), strict=True))
 
 
@@ -117,7 +141,7 @@ def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
         counts[direction] += 1
         names[event] = f"{direction}_{counts[direction]}"
         start, end = markers.limits(event.start, event.stop)
-        carried = carriers.amplitudes(event)[carriers.of(event)]
+        carried = carriers.amplitudes(event)[carriers.samples(event)]
         rows.append(
             {
                 "event": names[event],
@@ -139,7 +163,7 @@ def _describe(events: list[Event], carriers: Carriers) -> pd.DataFrame:
     return _table(rows, COLUMNS)
 
 
-def _table(rows: list[dict], columns: dict[str, type]) -> pd.DataFrame:
+def _table(rows: list[dict[str, object]], columns: dict[str, type]) -> pd.DataFrame:
     """With every column and its type, also where there is no row."""
     return pd.DataFrame(
         {

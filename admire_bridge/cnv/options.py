@@ -9,8 +9,6 @@ from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import AnalysisOptions, Options, RunOptions, option
 
-CALIBRATED_CAP = 1.5
-
 
 @dataclass(frozen=True, kw_only=True)
 class AnnotationOptions(Options):
@@ -51,7 +49,7 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
     )
     cap: float | None = option(
         None,
-        f"Clip log2 ratios to this size for the test. Default: {CALIBRATED_CAP}, plus three times "
+        "Clip log2 ratios to this size for the test. Default: 1.5, plus three times "
         "a matrix's noise; no cap with the paper method.",
         float,
         within=(0.1, math.inf),

@@ -76,8 +76,9 @@ def test_a_gap_that_many_samples_share_is_no_event(noise):
 
 @pytest.mark.parametrize("method", ["calibrated", "paper"])
 def test_the_outside_of_an_overshooting_parent_is_no_event(method):
-    events = strong(run(Toy().add(2, 30, 70, 1, range(36)), method=method))
-    assert set(events["direction"]) == {"gain"}
+    matrix = Toy().add(2, 30, 70, 1, range(36)).matrix(0.2)
+    events = ab.admire(matrix, method=method, min_kernel=500_000).to_frame()
+    assert set(events.query("chrom == '2'")["direction"]) == {"gain"}
 
 
 def test_single_scale_without_recursion():
@@ -160,7 +161,7 @@ def test_a_bias_of_each_probe_makes_no_crowd_of_events():
 
 def test_the_gap_between_two_gains_is_no_loss():
     toy = Toy().add(2, 20, 45, 1, range(36)).add(2, 46, 70, 1, range(36))
-    events = strong(ab.admire(toy.matrix(0.2)))
+    events = ab.admire(toy.matrix(0.2)).to_frame().query("chrom == '2'")
     assert set(events["direction"]) == {"gain"}
 
 

@@ -40,34 +40,36 @@ def upcrossings(profile, levels):
 def test_two_samples_against_every_shift():
     values = heavy_tailed(np.random.default_rng(1), 600, 2).astype(float)
     null = null_of(as_runs(values))
-    rung = null.rung(0)
-    levels = rung.levels + null.mean
+    window = null.distribution(0)
+    levels = window.levels + null.mean
     counted = [upcrossings(values[:, 0] + np.roll(values[:, 1], u), levels) for u in range(600)]
     # Binning moves each edge of this step function by up to two bins, and keeps its area.
-    assert np.abs(rung.upcrossings - np.mean(counted, axis=0)).mean() < 0.05
-    assert rung.upcrossings.sum() == pytest.approx(np.mean(counted, axis=0).sum(), rel=0.02)
-    assert rung.probability.sum() == pytest.approx(1)
+    assert np.abs(window.upcrossings - np.mean(counted, axis=0)).mean() < 0.05
+    assert window.upcrossings.sum() == pytest.approx(np.mean(counted, axis=0).sum(), rel=0.02)
+    assert window.probability.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("n_samples", [10, 60, 900])
 def test_moments_survive_grouping(n_samples):
     values = heavy_tailed(np.random.default_rng(2), 2000, n_samples).astype(float)
     null = null_of(as_runs(values))
-    rung, centred = null.rung(0), values - values.mean(axis=0)
+    window, centred = null.distribution(0), values - values.mean(axis=0)
     assert null.mean == pytest.approx(values.mean(axis=0).sum(), abs=1e-4)
-    assert rung.levels @ rung.probability == pytest.approx(0, abs=1e-4)
-    assert 1 <= rung.levels**2 @ rung.probability / centred.var(axis=0).sum() < 1.04
-    assert rung.levels**3 @ rung.probability == pytest.approx((centred**3).mean(0).sum(), rel=0.02)
+    assert window.levels @ window.probability == pytest.approx(0, abs=1e-4)
+    assert 1 <= window.levels**2 @ window.probability / centred.var(axis=0).sum() < 1.04
+    assert window.levels**3 @ window.probability == pytest.approx(
+        (centred**3).mean(0).sum(), rel=0.02
+    )
 
 
 @pytest.mark.parametrize(
-    ("noise", "rung", "width"), [(0, 0, 0), (0, 2, 4), (0, 3, 16), (0.3, 0, 0), (0.3, 2, 4)]
+    ("noise", "window", "width"), [(0, 0, 0), (0, 2, 4), (0, 3, 16), (0.3, 0, 0), (0.3, 2, 4)]
 )
-def test_upcrossings_match_shifts(noise, rung, width):
+def test_upcrossings_match_shifts(noise, window, width):
     rng = np.random.default_rng(4)
     values = heavy_tailed(rng, 3000, 60) + rng.normal(0, noise, (3000, 60))
     null = null_of(as_rows(values) if noise else as_runs(values))
-    analytical = null.rung(rung)
+    analytical = null.distribution(window)
     upper = analytical.levels > analytical.sd
     wanted = np.array([2.0, 0.5, 0.15])
     levels = np.interp(-wanted, -analytical.upcrossings[upper], analytical.levels[upper])
@@ -81,8 +83,8 @@ def test_upcrossings_match_shifts(noise, rung, width):
 def test_runs_and_matrix_give_one_null():
     values = heavy_tailed(np.random.default_rng(5), 3001, 20)
     from_runs, from_matrix = null_of(as_runs(values)), null_of(as_rows(values))
-    for rung in range(5):
-        a, b = from_runs.rung(rung), from_matrix.rung(rung)
+    for window in range(5):
+        a, b = from_runs.distribution(window), from_matrix.distribution(window)
         assert a.sd == pytest.approx(b.sd, rel=1e-4)
         at = np.array([1.0, 2.0, 3.0]) * a.sd
         np.testing.assert_allclose(

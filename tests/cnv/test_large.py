@@ -151,13 +151,15 @@ def test_pooled_points_keep_the_null_and_its_tail(noise, monkeypatch):
     listed = model.fit(background)
     monkeypatch.setattr(scratch, "BLOCK_VALUES", 100_000)
     pooled = model.fit(background)
-    for rung in (3, 0, 1, 2, 5):
-        a, b = listed.rung(rung), pooled.rung(rung)
+    for window in (3, 0, 1, 2, 5):
+        a, b = listed.distribution(window), pooled.distribution(window)
         assert (b.sd, pooled.mean) == pytest.approx((a.sd, listed.mean), rel=1e-6)
         at = a.levels[(a.levels > a.sd) & (a.upcrossings > 1e-6)]
         ratio = np.interp(at, b.levels, b.upcrossings) / np.interp(at, a.levels, a.upcrossings)
-        assert np.all(np.abs(np.log(ratio)) < 0.15), rung
-    assert not np.array_equal(listed.rung(0).upcrossings, pooled.rung(0).upcrossings)
+        assert np.all(np.abs(np.log(ratio)) < 0.15), window
+    assert not np.array_equal(
+        listed.distribution(0).upcrossings, pooled.distribution(0).upcrossings
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import observed_totals, restricted, run_at
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.jit import kernel
 from admire_bridge.runtime.parallel import Mapper
@@ -48,19 +48,19 @@ def _some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Pr
     return samples.rebuilt([_mean_profile(samples, group) for group in groups])
 
 
-def aggregate(profiles: Profiles, mapper: Mapper = map) -> NDArray[np.float64]:
+def aggregate(profiles: Profiles, mapper: Mapper = map) -> Floats:
     """The sum over samples at each marker."""
     return aggregates_of(lambda values: [values], profiles, mapper)[0]
 
 
 def aggregates_of(
-    figures: Callable[[NDArray], Iterable[NDArray]], profiles: Profiles, mapper: Mapper = map
-) -> NDArray[np.float64]:
+    figures: Callable[[Floats], Iterable[Floats]], profiles: Profiles, mapper: Mapper = map
+) -> Floats:
     """Figures x markers: the sums over samples of some figures that are made from each value."""
     if not profiles.is_matrix:
         return np.array([_sum_of_runs(profiles, own) for own in figures(profiles.values)])
 
-    def sums(block: slice) -> list[NDArray]:
+    def sums(block: slice) -> list[Floats]:
         rows = restricted(profiles, intervals([block.start, block.stop])).rows
         return [own.sum(axis=0, dtype=np.float64) for own in figures(rows)]
 
@@ -68,7 +68,7 @@ def aggregates_of(
     return np.hstack(list(mapper(sums, scratch.blocks(profiles.n_markers, 4 * profiles.n_samples))))
 
 
-def _sum_of_runs(profiles: Profiles, values: NDArray) -> NDArray[np.float64]:
+def _sum_of_runs(profiles: Profiles, values: Floats) -> Floats:
     values = values.astype(np.float64)
     # Each stop but a sample's last is a step to the next run; those last ones fall off the end.
     steps = np.bincount(profiles.stops[:-1], np.diff(values), minlength=profiles.n_markers + 1)
@@ -76,7 +76,7 @@ def _sum_of_runs(profiles: Profiles, values: NDArray) -> NDArray[np.float64]:
     return np.cumsum(steps[:-1])
 
 
-def _mean_profile(profiles: Profiles, samples: NDArray) -> tuple[NDArray, NDArray]:
+def _mean_profile(profiles: Profiles, samples: Ints) -> tuple[Floats, Floats]:
     if len(samples) == 1:
         return profiles.runs(samples[0])
     members = [profiles.runs(sample) for sample in samples]
@@ -87,7 +87,7 @@ def _mean_profile(profiles: Profiles, samples: NDArray) -> tuple[NDArray, NDArra
 
 @kernel
 def _fill_gaps(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, bounds: NDArray
+    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, bounds: Ints
 ) -> None:
     """Fill each gap with the sample's mean over as many measured markers to each side.
 
@@ -117,7 +117,7 @@ def _fill_gaps(
 
 @kernel
 def _flank(
-    values: NDArray, stops: NDArray, run: int, limit: int, step: int, wanted: int
+    values: Floats, stops: Ints, run: int, limit: int, step: int, wanted: int
 ) -> tuple[float, int]:
     """The sum and the number of up to `wanted` measurements, from a run outwards."""
     total, n = 0.0, 0

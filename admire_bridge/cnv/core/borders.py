@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, intervals
 from admire_bridge.cnv.core.scale_space import REACH
 from admire_bridge.numeric.spread import spread_of
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel
 
 # A peak extends to where the E-value is this many times its own, and at least to where it is 1.
@@ -20,7 +20,7 @@ VALLEY = 20.0
 
 
 @kernel
-def prominent_peaks(log_e: NDArray, log_level: float) -> Intervals:
+def prominent_peaks(log_e: Floats, log_level: float) -> Intervals:
     """The extent of each peak that reaches a level. The extent does not depend on that level.
 
     A peak that runs into a stronger one on the way out is only a bump on that one's slope.
@@ -44,7 +44,7 @@ def prominent_peaks(log_e: NDArray, log_level: float) -> Intervals:
     return extents[:found]
 
 
-def widened(extents: Intervals, log_e: NDArray) -> Intervals:
+def widened(extents: Intervals, log_e: Floats) -> Intervals:
     """Let each peak out to `SUPPORT` times its E-value, but not past the valley before the next.
 
     A weak peak is little more than its tip, which passengers can push off the target.
@@ -59,11 +59,11 @@ def widened(extents: Intervals, log_e: NDArray) -> Intervals:
     return intervals(wider)
 
 
-def _reach_within(values: NDArray, limit: float) -> int:
+def _reach_within(values: Floats, limit: float) -> int:
     return int(np.append(values > limit, True).argmax())
 
 
-def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -> Intervals:
+def grown_to_half_height(extents: Intervals, log_e: Floats, heights: Floats) -> Intervals:
     """Extend each event, strongest first, while the heights average over half of its own.
 
     The events that one reaches on the way are its fragments. It stops at a valley that is much
@@ -84,7 +84,7 @@ def grown_to_half_height(extents: Intervals, log_e: NDArray, heights: NDArray) -
 
 
 @kernel
-def _best_reach(heights: NDArray, height: float, variance: float) -> int:
+def _best_reach(heights: Floats, height: float, variance: float) -> int:
     reach, most, excess = 0, 0.0, 0.0
     for i in range(len(heights)):
         excess += heights[i] - height / 2
@@ -98,7 +98,7 @@ def _best_reach(heights: NDArray, height: float, variance: float) -> int:
 
 
 @kernel
-def without_overshoot(heights: NDArray, positions: NDArray, widths: NDArray) -> tuple[int, int]:
+def without_overshoot(heights: Floats, positions: Ints, widths: Floats) -> tuple[int, int]:
     """Take back what smoothing added to an event, given its unsmoothed heights over the null.
 
     Each border moves in, by no more than the reach of the kernel that drew it, to the point where

@@ -6,11 +6,13 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.numeric.types import Floats
+
 Found = TypeVar("Found")
 
 
 def control_fdr(
-    detect: Callable[[NDArray], list[Found]],
+    detect: Callable[[Floats], list[Found]],
     family_of: Callable[[Found], int],
     n_families: int,
     fdr: float,

@@ -1,12 +1,50 @@
-"""An event, as the detection procedure finds it: in marker indices."""
+"""What the procedure works with, in marker indices: regions, their fits, and events."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from admire_bridge.cnv.core.evidence import Evidence
 from admire_bridge.cnv.core.intervals import Intervals
-from admire_bridge.cnv.core.methods import Search
-from admire_bridge.cnv.core.null import Null
+from admire_bridge.cnv.core.null import Null, NullModel
+from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.types import Floats
+
+GAIN, LOSS = 1, -1
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One aggregated profile, tested in one or both directions."""
+
+    # One profile a patient; their sum; and the row of each scale that holds it, smoothed.
+    profiles: Profiles
+    aggregate: Floats
+    row: int
+    model: NullModel
+    signs: tuple[int, ...]
+    # Each direction's part of the error budget.
+    share: float
+    broad_only: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Markers that are searched together against one null. No piece crosses a chromosome end."""
+
+    search: Search
+    pieces: Intervals
+    parent: "Event | None" = None
+    # By marker index: the direction of the events that an imprecise border there gives rise to.
+    borders: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Masked:
+    """An event that was taken out of the null, with its log E until then."""
+
+    start: int
+    stop: int
+    sign: int
+    log_e: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,21 +58,8 @@ class Fit:
     # The region's part of the genome-wide error budget.
     log_share: float
     evidence: list[Evidence]
-    # For each earlier null, the events that were masked after it: start, stop, sign and log E.
-    masked_before: list[list[tuple[int, int, int, float]]]
-
-    def log_e_when_masked(self, start: int, stop: int, sign: int) -> float:
-        """An event's log E against the last null that still held it; -inf if it was never masked.
-
-        Once its own segments are out of the null, even a marginal event looks overwhelming.
-        """
-        for events in self.masked_before:
-            same = [
-                e for first, last, s, e in events if s == sign and first < stop and start < last
-            ]
-            if same:
-                return min(same)
-        return -math.inf
+    # For each earlier null, the events that were masked after it.
+    masked_before: tuple[list[Masked], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +76,8 @@ class Event:
     fit: Fit
     # The nearest reported event that it lies in.
     parent: "Event | None"
+    # Whether it is what an imprecise border of the region leaves over.
+    at_border: bool
 
     @property
     def level(self) -> int:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.null import Null
 from admire_bridge.cnv.core.scale_space import Scale
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel
 
 
@@ -25,6 +26,11 @@ class Evidence:
     log_e: NDArray[np.float32]
     # The kernel width that gave it.
     width: NDArray[np.float32]
+
+    def strongest(self, first: int, last: int) -> tuple[float, float]:
+        """The lowest log E among some of its markers, and the kernel width that gave it."""
+        peak = first + self.log_e[first:last].argmin()
+        return float(self.log_e[peak]), float(self.width[peak])
 
 
 def gather_evidence(
@@ -55,7 +61,7 @@ def gather_evidence(
 
 
 @kernel
-def resolvable(levels: NDArray, positions: NDArray, least_width: float) -> NDArray:
+def resolvable(levels: Floats, positions: Ints, least_width: float) -> Floats:
     """Raise each level to the lowest at which the excursion around it spans `least_width`."""
     if least_width <= 0:
         return levels
@@ -87,7 +93,7 @@ def resolvable(levels: NDArray, positions: NDArray, least_width: float) -> NDArr
 
 @kernel
 def _keep_lowest(
-    levels: NDArray, edges: NDArray, start: int, width: float, log_e: NDArray, widths: NDArray
+    levels: Floats, edges: Ints, start: int, width: float, log_e: Floats, widths: Floats
 ) -> None:
     for g in range(len(levels)):
         if levels[g] < np.inf:

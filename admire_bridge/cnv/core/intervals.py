@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from admire_bridge.numeric.types import Bools
+
 Intervals = NDArray[np.int64]
 
 
@@ -25,7 +27,7 @@ def clipped(rows: Intervals, start: int, stop: int) -> Intervals:
     return inside[inside[:, 0] < inside[:, 1]]
 
 
-def stretches(flags: NDArray[np.bool_], offset: int = 0) -> Intervals:
+def stretches(flags: Bools, offset: int = 0) -> Intervals:
     """The maximal stretches in which `flags` is true; its first entry is marker `offset`."""
     padded = np.concatenate(([False], flags, [False]))
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2) + offset

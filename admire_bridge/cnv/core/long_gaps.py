@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import observed_totals, restricted
 from admire_bridge.numeric.arrays import distinct
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
 # The part of a chromosome's markers that a sample may lack before its null would be too narrow.
@@ -48,7 +48,7 @@ def with_gaps_copied(cohort: Cohort, mapper: Mapper) -> Cohort:
     return replace(cohort, profiles=cohort.profiles.derived(copied, len(cohort.samples), mapper))
 
 
-def _repeated(values: NDArray, stops: NDArray) -> tuple[NDArray, NDArray]:
+def _repeated(values: Floats, stops: Ints) -> tuple[Floats, Floats]:
     """One chromosome's runs, with the measured ones laid into the gaps again and again."""
     missing, lengths = np.isnan(values), np.diff(stops, prepend=0)
     # From the first gap on, so that a gap resembles its neighbourhood.

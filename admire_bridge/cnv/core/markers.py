@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.numeric.types import Bools
+
 
 @dataclass(frozen=True)
 class Markers:
@@ -18,7 +20,7 @@ class Markers:
     positions: NDArray[np.int64]
     # For each chromosome: whether its level says nothing (X where the sexes are unknown), so that
     # it is tested against itself only.
-    own_background: NDArray[np.bool_]
+    own_background: Bools
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -40,6 +42,9 @@ class Markers:
 
     def chromosome_of(self, marker: int) -> int:
         return int(self.bounds.searchsorted(marker, side="right")) - 1
+
+    def n_chromosomes_in(self, pieces: NDArray[np.int64]) -> int:
+        return len(set(self.bounds.searchsorted(pieces[:, 0], "right")))
 
     def limits(self, start: int, stop: int) -> tuple[int, int]:
         """The bases (1-based, closed) that markers start:stop speak for.

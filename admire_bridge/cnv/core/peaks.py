@@ -4,15 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from admire_bridge.cnv.core.carriers import Carriers
 from admire_bridge.cnv.core.event import Event
 from admire_bridge.cnv.core.evidence import resolvable
 from admire_bridge.cnv.core.intervals import intervals, stretches
+from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.restriction import observed_totals, restricted, sample_blocks
 from admire_bridge.cnv.core.scale_space import Scale, smooth_at
-from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.jit import vector_kernel
 
 # Heights that differ by less than this part of the summit's are level.
@@ -30,22 +29,32 @@ class Peak:
     stability: float
 
 
+@dataclass(frozen=True)
+class Resampling:
+    """The options of these names."""
+
+    resamples: int
+    confidence: float
+    min_patients: int
+    seed: int
+
+
 class PeakFinder:
     def __init__(
         self,
         events: list[Event],
-        carriers: Carriers,
+        markers: Markers,
         scales: list[tuple[Scale, float]],
         level: float,
-        options: CnvOptions,
+        resampling: Resampling,
     ) -> None:
         """Each scale comes with the width that it demands of an event. `level` is the E-value up
         to which a focal event is reported."""
-        self.events, self.carriers, self.scales = events, carriers, scales
-        self.level, self.options, self.markers = level, options, carriers.cohort.markers
-        n = len(carriers.cohort.patient_names)
-        rng = np.random.default_rng(options.seed)
-        draws = rng.multinomial(n, np.full(n, 1 / n), options.resamples)
+        self.events, self.markers, self.scales = events, markers, scales
+        self.level, self.resampling = level, resampling
+        n = events[0].fit.search.profiles.n_samples
+        rng = np.random.default_rng(resampling.seed)
+        draws = rng.multinomial(n, np.full(n, 1 / n), resampling.resamples)
         # Patients x resamples: how often each is drawn.
         self.weights = np.ascontiguousarray(draws.T, np.float64)
         # Each patient's mean on the background, which many events share.
@@ -54,7 +63,7 @@ class PeakFinder:
             fit: np.divide(*observed_totals(fit.search.profiles, fit.background)) for fit in fits
         }
 
-    def peak(self, event: Event) -> Peak:
+    def peak(self, event: Event, carriers: Ints) -> Peak:
         start, stop = self._surroundings(event)
         observed = event.sign * (event.fit.search.aggregate[start:stop] - event.fit.null.mean)
         resampled = self._resampled_heights(event, start, stop)
@@ -70,10 +79,10 @@ class PeakFinder:
         # how far below the summit the cohort's own target can lie.
         shortfall = resampled.max(axis=1) - resampled[:, first]
         near = np.flatnonzero(
-            observed >= top - np.quantile(shortfall, self.options.confidence) - tie
+            observed >= top - np.quantile(shortfall, self.resampling.confidence) - tie
         )
-        drawn = np.count_nonzero(self.weights[self.carriers.patients(event)], axis=0)
-        found = self._passes(event, resampled, start) & (drawn >= self.options.min_patients)
+        drawn = np.count_nonzero(self.weights[carriers], axis=0)
+        found = self._passes(event, resampled, start) & (drawn >= self.resampling.min_patients)
         return Peak(start + near[0], start + near[-1] + 1, summit, float(found.mean()))
 
     def _surroundings(self, event: Event) -> tuple[int, int]:
@@ -89,7 +98,7 @@ class PeakFinder:
             right -= (event.sign * heights[event.stop : right])[::-1].argmin()
         return max(left, event.start - event.n_markers), min(right, event.stop + event.n_markers)
 
-    def _resampled_heights(self, event: Event, start: int, stop: int) -> NDArray[np.float64]:
+    def _resampled_heights(self, event: Event, start: int, stop: int) -> Floats:
         """Resamples x markers: the aggregate above each resample's own mean on the background."""
         profiles, there = event.fit.search.profiles, intervals([start, stop])
         heights = np.zeros((stop - start, self.weights.shape[1]))
@@ -103,7 +112,7 @@ class PeakFinder:
                 heights += np.cumsum(steps, axis=0, out=steps)
         return np.multiply(heights.T, event.sign, order="C")
 
-    def _passes(self, event: Event, resampled: NDArray, start: int) -> NDArray[np.bool_]:
+    def _passes(self, event: Event, resampled: Floats, start: int) -> Bools:
         """Whether each resample passes the cohort's thresholds within the event, on the finest
         scale or on the one where the event is strongest."""
         found = np.zeros(len(resampled), bool)
@@ -125,7 +134,7 @@ class PeakFinder:
                 found[resample] = resolvable(levels, positions, least_width).min() == 0
         return found
 
-    def _thresholds(self, event: Event, scale: Scale, points: slice, top: float) -> NDArray:
+    def _thresholds(self, event: Event, scale: Scale, points: slice, top: float) -> Floats:
         """The least height at which each grid point is reported; `top` or more if none is."""
         null, log_level = event.fit.null, math.log(self.level) + event.fit.log_share
         step = 1.01 * abs(top) / 2
@@ -139,13 +148,13 @@ class PeakFinder:
 
 @vector_kernel
 def _weighted_steps(
-    values: NDArray,
-    offsets: NDArray,
-    stops: NDArray,
-    stop_offsets: NDArray,
-    backgrounds: NDArray,
-    weights: NDArray,
-) -> NDArray:
+    values: Floats,
+    offsets: Ints,
+    stops: Ints,
+    stop_offsets: Ints,
+    backgrounds: Floats,
+    weights: Floats,
+) -> Floats:
     """Markers x resamples: the change of the weighted aggregate from the marker before."""
     steps = np.zeros((stops[-1], weights.shape[1]))
     for sample in range(len(stop_offsets)):

@@ -1,15 +1,15 @@
 """The noise of an unsegmented matrix: each sample's own, and the bias that a probe has in all."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.numeric.spread import spread_of_steps
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.scratch import blocks, by_rows
 
 _PAIRS = 20_000  # of adjacent probes are enough for a median
 # In a small region a single series has few values and no tail; the sum of several has one.
-_STAND_INS = 8
+_BIAS_SERIES = 8
 
 
 def probe_noise(profiles: Profiles) -> float:
@@ -18,13 +18,13 @@ def probe_noise(profiles: Profiles) -> float:
     return spread_of_steps(steps[np.isfinite(steps)])
 
 
-def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
-    """Stand-ins for the probes' bias, if there is any, to be shifted along with the patients.
+def probe_bias(profiles: Profiles, aggregate: Floats) -> list[Profiles]:
+    """White noise as large as the probes' bias, if any, to be shifted along with the patients.
 
     A probe that reads high in every sample recurs like a driver, and shifts would not know of it.
     It shows as an aggregate that is rougher from probe to probe than the shifted samples' sum.
     """
-    rng = np.random.default_rng(0)  # a fixed stand-in for white noise, not a choice of the user's
+    rng = np.random.default_rng(0)  # part of the model, so the user's seed does not change it
     (total_steps,) = _steps(aggregate[None], _PAIRS)
     if not (n_steps := len(total_steps)):
         return []
@@ -36,11 +36,11 @@ def probe_bias(profiles: Profiles, aggregate: NDArray) -> list[Profiles]:
     # Three standard errors of the ratio of two such medians.
     if observed <= shifted * (1 + 5 / np.sqrt(n_steps)):
         return []
-    each = ((observed**2 - shifted**2) / _STAND_INS) ** 0.5
-    bias = rng.standard_normal((_STAND_INS, len(aggregate)), np.float32) * each
+    each = ((observed**2 - shifted**2) / _BIAS_SERIES) ** 0.5
+    bias = rng.standard_normal((_BIAS_SERIES, len(aggregate)), np.float32) * each
     return [Profiles.from_rows(bias)]
 
 
-def _steps(rows: NDArray, most: int) -> NDArray:
+def _steps(rows: Floats, most: int) -> Floats:
     every = 1 + rows.shape[1] // most
     return np.vstack(by_rows(lambda own: rows[own, 1::every] - rows[own, :-1:every], rows))

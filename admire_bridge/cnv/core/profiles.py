@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.parallel import Mapper
 
@@ -25,7 +26,7 @@ class Profiles(NamedTuple):
     stop_offsets: NDArray[np.int64]
 
     @classmethod
-    def from_runs(cls, values: NDArray, stops: NDArray, offsets: NDArray) -> "Profiles":
+    def from_runs(cls, values: Floats, stops: Ints, offsets: Ints) -> "Profiles":
         """From the runs of all samples, one sample after another."""
         offsets = np.array(offsets, np.int64)
         return cls(np.array(values, np.float32), offsets, np.array(stops, np.int32), offsets[:-1])
@@ -41,7 +42,7 @@ class Profiles(NamedTuple):
             np.zeros(n_samples, np.int64),
         )
 
-    def rebuilt(self, samples: list[tuple[NDArray, NDArray]]) -> "Profiles":
+    def rebuilt(self, samples: list[tuple[Floats, Floats]]) -> "Profiles":
         """Profiles of the same kind, from each sample's values and stops."""
         values, stops = zip(*samples, strict=True)
         if self.is_matrix:
@@ -74,7 +75,7 @@ class Profiles(NamedTuple):
         """A matrix's values as samples x markers."""
         return self.values.reshape(self.n_samples, -1)
 
-    def copy_of(self, samples: NDArray) -> "Profiles":
+    def copy_of(self, samples: Ints) -> "Profiles":
         """Some samples, by number, in memory."""
         if not self.is_matrix:
             return self.rebuilt([self.runs(s) for s in samples])

@@ -1,10 +1,10 @@
 """Profiles on a set of markers."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, intervals, size, span
 from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.jit import kernel, vector_kernel
 
@@ -32,7 +32,7 @@ def restricted(profiles: Profiles, kept: Intervals, samples: slice = slice(None)
     return Profiles(values, offsets, stops, offsets[:-1])
 
 
-def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64]:
+def observed_totals(profiles: Profiles, within: Intervals) -> Floats:
     """For each sample, the sum (row 0) and the number (row 1) of its measurements in a set."""
     if not len(within):
         return np.zeros((2, profiles.n_samples))
@@ -43,8 +43,8 @@ def observed_totals(profiles: Profiles, within: Intervals) -> NDArray[np.float64
 
 
 def sample_means(
-    profiles: Profiles, first: NDArray, stop: NDArray, samples: NDArray | None = None
-) -> NDArray[np.float64]:
+    profiles: Profiles, first: Ints, stop: Ints, samples: Ints | None = None
+) -> Floats:
     """Regions x samples: the mean over the measured ones of the markers first:stop, or NaN."""
     chosen = np.arange(profiles.n_samples) if samples is None else samples.astype(np.int64)
     means = np.empty((len(first), len(chosen)))
@@ -55,7 +55,7 @@ def sample_means(
 
 
 @vector_kernel
-def sum_over_markers(values: NDArray, stops: NDArray) -> float:
+def sum_over_markers(values: Floats, stops: Ints) -> float:
     """Of one sample's runs, which have no gaps."""
     total, later, later_stops = values[0] * float(stops[0]), values[1:], stops[1:]
     for run in range(len(later)):
@@ -64,7 +64,7 @@ def sum_over_markers(values: NDArray, stops: NDArray) -> float:
 
 
 @kernel
-def run_at(stops: NDArray, marker: int) -> int:
+def run_at(stops: Ints, marker: int) -> int:
     low, high = 0, len(stops) - 1
     while low < high:
         middle = (low + high) // 2
@@ -77,8 +77,8 @@ def run_at(stops: NDArray, marker: int) -> int:
 
 @kernel
 def _clip_runs(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, kept: Intervals
-) -> tuple[NDArray, NDArray, NDArray]:
+    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, kept: Intervals
+) -> tuple[Floats, Floats, Floats]:
     n_samples = len(stop_offsets)
     room = offsets[-1] - offsets[0] + n_samples * len(kept)
     new_values, new_stops = np.empty(room, np.float32), np.empty(room, np.int32)
@@ -103,8 +103,8 @@ def _clip_runs(
 
 @kernel
 def _run_totals(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, within: Intervals
-) -> NDArray:
+    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, within: Intervals
+) -> Floats:
     totals = np.zeros((2, len(stop_offsets)))
     for sample in range(len(stop_offsets)):
         own = values[offsets[sample] : offsets[sample + 1]]
@@ -118,7 +118,7 @@ def _run_totals(
 
 
 @kernel
-def _row_totals(rows: NDArray, within: Intervals) -> NDArray:
+def _row_totals(rows: Floats, within: Intervals) -> Floats:
     totals = np.zeros((2, len(rows)))
     for sample in range(len(rows)):
         for row in range(len(within)):
@@ -130,15 +130,15 @@ def _row_totals(rows: NDArray, within: Intervals) -> NDArray:
 
 @kernel
 def _fill_means(
-    values: NDArray,
-    offsets: NDArray,
-    stops: NDArray,
-    stop_offsets: NDArray,
-    samples: NDArray,
+    values: Floats,
+    offsets: Ints,
+    stops: Ints,
+    stop_offsets: Ints,
+    samples: Ints,
     first: int,
     last: int,
-    regions: NDArray,
-    means: NDArray,
+    regions: Ints,
+    means: Floats,
 ) -> None:
     for column in range(first, last):
         own = values[offsets[samples[column]] : offsets[samples[column] + 1]]
@@ -161,7 +161,7 @@ def _fill_means(
 
 @kernel
 def _total_of_runs(
-    values: NDArray, stops: NDArray, run: int, marker: int, stop: int
+    values: Floats, stops: Ints, run: int, marker: int, stop: int
 ) -> tuple[float, int]:
     total, count = 0.0, 0
     while marker < stop:
@@ -173,7 +173,7 @@ def _total_of_runs(
 
 
 @vector_kernel
-def _total_of_markers(values: NDArray) -> tuple[float, int]:
+def _total_of_markers(values: Floats) -> tuple[float, int]:
     total, count = 0.0, 0
     for i in range(len(values)):
         measured = not np.isnan(values[i])

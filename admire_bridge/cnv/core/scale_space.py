@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel, vector_kernel
 
 REACH = 4  # kernel widths; the weight beyond is below 0.0004
@@ -29,9 +30,9 @@ class Scale:
     firsts: NDArray[np.int32]
     lasts: NDArray[np.int32]
     # (sum of k)^2 / sum of k^2: how many markers the kernel averages, in effect.
-    effective_markers: NDArray[np.float64]
+    effective_markers: Floats
     # The kernel-weighted mean, F_w / m_w, of each aggregated profile: profiles x grid points.
-    smoothed: NDArray[np.float64]
+    smoothed: Floats
 
     def points(self, start: int, stop: int) -> slice:
         """The grid points among markers start:stop."""
@@ -40,8 +41,8 @@ class Scale:
 
 
 def smooth_at(
-    markers: Markers, scale: Scale, points: slice, profiles: NDArray, start: int
-) -> NDArray[np.float64]:
+    markers: Markers, scale: Scale, points: slice, profiles: Floats, start: int
+) -> Floats:
     """Smooth other profiles, rows over the markers from `start` on, at some of a scale's points."""
     positions = markers.positions[start : start + profiles.shape[1]]
     centres, firsts, lasts = (
@@ -67,7 +68,7 @@ def kernel_widths(markers: Markers, smallest: float, largest: float) -> list[flo
     return widths
 
 
-def smooth(markers: Markers, aggregates: NDArray[np.float64], width: float) -> Scale:
+def smooth(markers: Markers, aggregates: Floats, width: float) -> Scale:
     """Smooth each row of `aggregates`, within chromosomes."""
     if not width:  # the markers themselves, which need no copy
         edges, ones = np.arange(len(markers) + 1, dtype=np.int32), np.ones(len(markers))
@@ -82,9 +83,7 @@ def smooth(markers: Markers, aggregates: NDArray[np.float64], width: float) -> S
 
 
 @kernel
-def _lay_grid(
-    positions: NDArray, bounds: NDArray, width: float
-) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+def _lay_grid(positions: Ints, bounds: Ints, width: float) -> tuple[Floats, Floats, Floats, Floats]:
     edges = np.empty(len(positions) + 1, np.int32)
     centres = np.empty(len(positions), np.int32)
     firsts, lasts = np.empty(len(positions), np.int32), np.empty(len(positions), np.int32)
@@ -110,7 +109,7 @@ def _lay_grid(
 
 
 @kernel
-def weigh(positions: NDArray, centre: int, width: float, gaussian: NDArray, out: NDArray) -> None:
+def weigh(positions: Ints, centre: int, width: float, gaussian: Floats, out: Floats) -> None:
     """The kernel coefficients of the markers at `positions`, scaled to sum to one."""
     per_base = _TABLE_STEPS / width if width > 0 else 0.0
     total = 0.0
@@ -123,14 +122,14 @@ def weigh(positions: NDArray, centre: int, width: float, gaussian: NDArray, out:
 
 @kernel
 def _weighted_means(
-    positions: NDArray,
-    aggregates: NDArray,
-    centres: NDArray,
-    firsts: NDArray,
-    lasts: NDArray,
+    positions: Ints,
+    aggregates: Floats,
+    centres: Ints,
+    firsts: Ints,
+    lasts: Ints,
     width: float,
-    gaussian: NDArray,
-) -> tuple[NDArray, NDArray]:
+    gaussian: Floats,
+) -> tuple[Floats, Floats]:
     effective = np.empty(len(centres))
     smoothed = np.empty((len(aggregates), len(centres)))
     buffer = np.empty(len(positions))
@@ -144,7 +143,7 @@ def _weighted_means(
 
 
 @vector_kernel
-def dot(x: NDArray, y: NDArray) -> float:
+def dot(x: Floats, y: Floats) -> float:
     """Over the length of x. NumPy's dot would need SciPy's BLAS inside a kernel."""
     total = 0.0
     for i in range(len(x)):

@@ -2,10 +2,9 @@
 
 from typing import Protocol
 
-from numpy.typing import NDArray
-
 from admire_bridge.cnv.core.intervals import Intervals
 from admire_bridge.cnv.core.scale_space import Scale
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 # A height that the null passes at more than this share of its positions is never an event,
@@ -17,7 +16,7 @@ class Null(Protocol):
     # The mean of the aggregate.
     mean: float
 
-    def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
+    def log_expected(self, scale: Scale, points: slice, smoothed: Floats, sign: int) -> Floats:
         """At each grid point, the log of the number of events that are expected, over the null's
         own markers, to be as high (sign 1) or as low (sign -1) as `smoothed` is there."""
 

@@ -12,8 +12,8 @@ a Fourier transform's do not.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel, vector_kernel
 
 NEGLIGIBLE = 1e-20
@@ -26,8 +26,8 @@ _LAST_GROUP = 3 * _GROUP
 
 @kernel
 def distribution_of_sum(
-    points: NDArray, offsets: NDArray, step: float, n_rows: int
-) -> tuple[NDArray, float, float]:
+    points: Floats, offsets: Ints, step: float, n_rows: int
+) -> tuple[Floats, float, float]:
     """Sum the samples of a `Series`.
 
     Returns the first `n_rows` histograms, the level of their first bin, and the width of a bin.
@@ -52,7 +52,7 @@ def distribution_of_sum(
 
 
 @kernel
-def _histograms(points: NDArray, step: float, n_rows: int) -> tuple[NDArray, float]:
+def _histograms(points: Floats, step: float, n_rows: int) -> tuple[Floats, float]:
     values, weights = points[:, 0], points[:, 1]
     low, high, heaviest = float(values[0]), float(values[0]), 0
     for i in range(len(values)):
@@ -88,7 +88,7 @@ def _histograms(points: NDArray, step: float, n_rows: int) -> tuple[NDArray, flo
 
 
 @vector_kernel
-def _add(x: NDArray, y: NDArray) -> tuple[NDArray, int]:
+def _add(x: Floats, y: Floats) -> tuple[Floats, int]:
     """The distribution of the sum without its negligible ends, and the bins dropped below."""
     n_rows, n = x.shape
     total = np.zeros((n_rows, n + y.shape[1] - 1))
@@ -114,7 +114,7 @@ def _add(x: NDArray, y: NDArray) -> tuple[NDArray, int]:
 
 
 @kernel
-def _coarsened(x: NDArray) -> NDArray:
+def _coarsened(x: Floats) -> Floats:
     coarse = np.zeros((len(x), (x.shape[1] - 1) // _COARSER + 2))
     for row in range(len(x)):
         for i in range(x.shape[1]):

@@ -19,6 +19,7 @@ from admire_bridge.cnv.core.null.moments import moments
 from admire_bridge.cnv.core.null.tiled_moments import FEWEST_MARKERS, TiledMoments, suits_tiles
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.scale_space import GAUSSIAN, Scale, dot, weigh
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel, vector_kernel
 from admire_bridge.runtime.parallel import Mapper
 
@@ -47,8 +48,6 @@ class GaussianModel:
         self.tiled = None
         if profiles.is_matrix and len(markers) >= 4 * FEWEST_MARKERS:
             self.tiled = TiledMoments(profiles, _LAG_EDGES, mapper)
-        # The FDR loop asks about the same backgrounds again and again.
-        self._nulls: dict[bytes, GaussianNull | None] = {}
 
     def _geometry(self, scale: Scale) -> NDArray[np.float32]:
         longest = int(np.max(np.append(scale.lasts[1:], scale.lasts[-1]) - scale.firsts))
@@ -59,11 +58,6 @@ class GaussianModel:
         )
 
     def fit(self, background: Intervals, mapper: Mapper = map) -> "GaussianNull | None":
-        if (key := background.tobytes()) not in self._nulls:
-            self._nulls[key] = self._fit(background, mapper)
-        return self._nulls[key]
-
-    def _fit(self, background: Intervals, mapper: Mapper) -> "GaussianNull | None":
         # Past half a turn, a cyclic lag comes back towards zero and tells nothing new.
         most_bins = max(geometry.shape[2] for geometry in self.geometry.values())
         n_bins = min(most_bins, int(np.searchsorted(_LAG_EDGES, size(background) / 2)))
@@ -86,15 +80,15 @@ class GaussianNull:
     background: Intervals
     mean: float
     # sigma^2 r, averaged over each bin of lags (Equation 3).
-    covariance: NDArray[np.float64]
-    _tables: dict[float, NDArray] = field(default_factory=dict)
+    covariance: Floats
+    _tables: dict[float, Floats] = field(default_factory=dict)
 
-    def z_scores(self, scale: Scale, points: slice, smoothed: NDArray) -> NDArray[np.float64]:
+    def z_scores(self, scale: Scale, points: slice, smoothed: Floats) -> Floats:
         """H_w of Equation 9; 0 where no variance is left."""
         products = self.geometry[scale.width][0, points]
         return _standardised(smoothed - self.mean, products, self.covariance)
 
-    def log_events_above(self, scale: Scale, thresholds: NDArray) -> NDArray[np.float64]:
+    def log_events_above(self, scale: Scale, thresholds: Floats) -> Floats:
         """Equation 11, with its integral as the sum of crossings between adjacent grid points.
 
         That is exact for the grid on which events are called, and stays so across marker gaps.
@@ -103,12 +97,12 @@ class GaussianNull:
             pieces = scale.centres.searchsorted(self.background.astype(np.int32))
             products = self.geometry[scale.width]
             steps = _steps_by_angle(products, self.covariance, pieces, len(_ANGLES))
-            starts = np.searchsorted(self.markers.bounds, self.background[:, 0], "right")
-            scaled = len(set(starts)) * _SCALED_TAIL + np.einsum("ta,a", _SCALED_CROSSING, steps)
+            n_chromosomes = self.markers.n_chromosomes_in(self.background)
+            scaled = n_chromosomes * _SCALED_TAIL + np.einsum("ta,a", _SCALED_CROSSING, steps)
             self._tables[scale.width] = np.log(scaled)
         return np.interp(thresholds, _THRESHOLDS, self._tables[scale.width]) - thresholds**2 / 2
 
-    def log_expected(self, scale: Scale, points: slice, smoothed: NDArray, sign: int) -> NDArray:
+    def log_expected(self, scale: Scale, points: slice, smoothed: Floats, sign: int) -> Floats:
         z = sign * self.z_scores(scale, points, smoothed)
         # A kernel about as long as the background would average the shifts away.
         tested = np.flatnonzero(z > _THRESHOLDS[0])
@@ -123,7 +117,7 @@ class GaussianNull:
 
 
 @vector_kernel
-def _variances(products: NDArray, covariance: NDArray) -> NDArray:
+def _variances(products: Floats, covariance: Floats) -> Floats:
     """k'rk for each row of kernel products."""
     variances = np.empty(len(products))
     for g in range(len(products)):
@@ -135,7 +129,7 @@ def _variances(products: NDArray, covariance: NDArray) -> NDArray:
 
 
 @kernel
-def _standardised(heights: NDArray, products: NDArray, covariance: NDArray) -> NDArray:
+def _standardised(heights: Floats, products: Floats, covariance: Floats) -> Floats:
     variances = _variances(products, covariance)
     for g in range(len(heights)):
         heights[g] = heights[g] / math.sqrt(variances[g]) if variances[g] > 0 else 0.0
@@ -143,7 +137,7 @@ def _standardised(heights: NDArray, products: NDArray, covariance: NDArray) -> N
 
 
 @kernel
-def _steps_by_angle(products: NDArray, covariance: NDArray, pieces: NDArray, n: int) -> NDArray:
+def _steps_by_angle(products: Floats, covariance: Floats, pieces: Ints, n: int) -> Floats:
     """Count the steps between adjacent grid points by phi = arccos(correlation) / 2."""
     counts = np.zeros(n)
     for piece in range(len(pieces)):
@@ -161,14 +155,14 @@ def _steps_by_angle(products: NDArray, covariance: NDArray, pieces: NDArray, n: 
 
 @kernel
 def _kernel_products(
-    positions: NDArray,
-    centres: NDArray,
-    firsts: NDArray,
-    lasts: NDArray,
+    positions: Ints,
+    centres: Ints,
+    firsts: Ints,
+    lasts: Ints,
     width: float,
-    gaussian: NDArray,
-    edges: NDArray,
-) -> NDArray:
+    gaussian: Floats,
+    edges: Ints,
+) -> Floats:
     """By lag bin, the sum of k_i k_j: [0] of each kernel, [1] of its difference from the next."""
     products = np.zeros((2, len(centres), len(edges) - 1), np.float32)
     here, there, running = np.empty(edges[-1]), np.empty(edges[-1]), np.empty(2 * edges[-1] + 1)
@@ -189,7 +183,7 @@ def _kernel_products(
 
 
 @kernel
-def _sum_by_lag(x: NDArray, edges: NDArray, running: NDArray, out: NDArray) -> None:
+def _sum_by_lag(x: Floats, edges: Ints, running: Floats, out: Floats) -> None:
     n = len(x)
     total, beyond = 0.0, running[n:]
     for i in range(n):

@@ -7,12 +7,12 @@ With X the running sum of a sample x, the products at lags below L sum to x[i] (
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, size
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import restricted, sample_blocks, sum_over_markers
 from admire_bridge.cnv.core.scale_space import dot
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel
 from admire_bridge.runtime.parallel import Mapper
 
@@ -20,8 +20,8 @@ _STRETCH = 2048
 
 
 def moments(
-    profiles: Profiles, background: Intervals, edges: NDArray, mapper: Mapper = map
-) -> tuple[float, NDArray]:
+    profiles: Profiles, background: Intervals, edges: Ints, mapper: Mapper = map
+) -> tuple[float, Floats]:
     blocks = sample_blocks(profiles, background)
     task = partial(_of_block, profiles, background, edges)
     means, up_to = zip(*(mapper if len(blocks) > 1 else map)(task, blocks), strict=True)
@@ -29,15 +29,15 @@ def moments(
 
 
 def _of_block(
-    profiles: Profiles, background: Intervals, edges: NDArray, samples: slice
-) -> tuple[float, NDArray]:
+    profiles: Profiles, background: Intervals, edges: Ints, samples: slice
+) -> tuple[float, Floats]:
     return _centred_products(*restricted(profiles, background, samples), edges)
 
 
 @kernel
 def _centred_products(
-    values: NDArray, offsets: NDArray, stops: NDArray, stop_offsets: NDArray, edges: NDArray
-) -> tuple[float, NDArray]:
+    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, edges: Ints
+) -> tuple[float, Floats]:
     total_mean, up_to = 0.0, np.zeros(len(edges))
     for sample in range(len(stop_offsets)):
         own = values[offsets[sample] : offsets[sample + 1]]
@@ -52,7 +52,7 @@ def _centred_products(
 
 
 @kernel
-def add_lagged_markers(values: NDArray, n: int, mean: float, lags: NDArray, up_to: NDArray) -> None:
+def add_lagged_markers(values: Floats, n: int, mean: float, lags: Ints, up_to: Floats) -> None:
     """Add x[i] X[i + lag] over the first n markers, where x is the centred values on a circle."""
     longest = lags[-1]
     # A stretch of x, and X from there to the longest lag beyond, stay in the cache for all lags.
@@ -79,9 +79,7 @@ def add_lagged_markers(values: NDArray, n: int, mean: float, lags: NDArray, up_t
 
 
 @kernel
-def _add_lagged_runs(
-    values: NDArray, stops: NDArray, mean: float, lags: NDArray, up_to: NDArray
-) -> None:
+def _add_lagged_runs(values: Floats, stops: Ints, mean: float, lags: Ints, up_to: Floats) -> None:
     """The same sum a run at a time: X rises evenly within a run, so its sum has a closed form."""
     n_runs, n = len(values), stops[-1]
     for b in range(len(lags)):

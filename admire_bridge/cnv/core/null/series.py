@@ -1,5 +1,6 @@
 """Each sample around the circle of a background's markers, smoothed, as points to be binned."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import sum_over_markers
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import finite_kernel, kernel
 
 # Block means are smoothed with a Gaussian that is one block wide.
@@ -55,7 +57,7 @@ def series_of(profiles: Profiles, n_blocks: int, pooled: bool) -> Series:
     return Series(points[: offsets[-1]], offsets, *moments)
 
 
-def joined(parts: list[Series]) -> Series:
+def joined(parts: Sequence[Series]) -> Series:
     if len(parts) == 1:
         return parts[0]
     points, offsets, means, variances, widths = zip(*parts, strict=True)
@@ -65,17 +67,17 @@ def joined(parts: list[Series]) -> Series:
 
 @kernel
 def _fill_points(
-    values: NDArray,
-    offsets: NDArray,
-    stops: NDArray,
-    stop_offsets: NDArray,
+    values: Floats,
+    offsets: Ints,
+    stops: Ints,
+    stop_offsets: Ints,
     n_blocks: int,
     most: int,
-    blocks: NDArray,
-    series: NDArray,
-    weights: NDArray,
-    points: NDArray,
-) -> tuple[NDArray, float, float, float]:
+    blocks: Floats,
+    series: Floats,
+    weights: Floats,
+    points: Floats,
+) -> tuple[Floats, float, float, float]:
     n_markers = stops[-1]
     ends = np.zeros(len(stop_offsets) + 1, np.int64)
     total_mean, total_variance, widest, kept = 0.0, 0.0, 0.0, 0
@@ -110,7 +112,7 @@ def _fill_points(
 
 
 @kernel
-def _is_flat(values: NDArray) -> bool:
+def _is_flat(values: Floats) -> bool:
     low = high = values[0]
     for value in values:
         low, high = min(low, value), max(high, value)
@@ -120,9 +122,7 @@ def _is_flat(values: NDArray) -> bool:
 
 
 @kernel
-def _copy_runs(
-    values: NDArray, stops: NDArray, n_markers: int, out: NDArray, weights: NDArray
-) -> None:
+def _copy_runs(values: Floats, stops: Ints, n_markers: int, out: Floats, weights: Floats) -> None:
     weights[0] = stops[0] / n_markers
     later_weights, later_stops = weights[1:], stops[1:]
     for run in range(len(values)):
@@ -132,7 +132,7 @@ def _copy_runs(
 
 
 @finite_kernel
-def _block_means_of_markers(values: NDArray, n_blocks: int, out: NDArray, weights: NDArray) -> int:
+def _block_means_of_markers(values: Floats, n_blocks: int, out: Floats, weights: Floats) -> int:
     for block in range(n_blocks):
         out[block], weights[block] = values[block], 1 / n_blocks
     per_block, start = len(values) / n_blocks, np.uint64(0)
@@ -146,12 +146,12 @@ def _block_means_of_markers(values: NDArray, n_blocks: int, out: NDArray, weight
 
 @kernel
 def _block_means_of_runs(
-    values: NDArray,
-    stops: NDArray,
+    values: Floats,
+    stops: Ints,
     n_markers: int,
     n_blocks: int,
-    blocks: NDArray,
-    weights: NDArray,
+    blocks: Floats,
+    weights: Floats,
 ) -> int:
     """Returns the length of the series, which starts at blocks[_REACH].
 
@@ -184,7 +184,7 @@ def _block_means_of_runs(
 
 
 @finite_kernel
-def _smooth_around(blocks: NDArray, out: NDArray) -> None:
+def _smooth_around(blocks: Floats, out: Floats) -> None:
     n = len(out)
     for i in range(_REACH):
         blocks[i], blocks[_REACH + n + i] = blocks[n + i], blocks[_REACH + i]
@@ -196,7 +196,7 @@ def _smooth_around(blocks: NDArray, out: NDArray) -> None:
 
 
 @finite_kernel
-def _centre(series: NDArray, weights: NDArray, mean: float) -> tuple[float, float, float]:
+def _centre(series: Floats, weights: Floats, mean: float) -> tuple[float, float, float]:
     """Subtract the mean; returns the least and the greatest value left, and the variance."""
     variance = 0.0
     for i in range(len(series)):
@@ -209,7 +209,7 @@ def _centre(series: NDArray, weights: NDArray, mean: float) -> tuple[float, floa
 
 
 @finite_kernel
-def _list_points(series: NDArray, weights: NDArray, points: NDArray) -> None:
+def _list_points(series: Floats, weights: Floats, points: Floats) -> None:
     """Of all but the first and the last value, which are the neighbours around the circle."""
     before, here, after = series[:-2], series[1:-1], series[2:]
     for i in range(len(here)):
@@ -221,9 +221,7 @@ def _list_points(series: NDArray, weights: NDArray, points: NDArray) -> None:
 
 
 @kernel
-def _pool_points(
-    series: NDArray, weights: NDArray, low: float, high: float, points: NDArray
-) -> int:
+def _pool_points(series: Floats, weights: Floats, low: float, high: float, points: Floats) -> int:
     """A point for each narrow level that has any, at their mean value; returns their number."""
     sums = np.zeros((POOLED_LEVELS, 4))
     per_level = (POOLED_LEVELS - 1) / (high - low)

@@ -7,11 +7,11 @@ read again. Long lags come from the means of small groups of markers.
 from functools import partial, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, size, stretches
 from admire_bridge.cnv.core.null.moments import add_lagged_markers, moments
 from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.jit import kernel, vector_kernel
 from admire_bridge.runtime.parallel import Mapper
@@ -25,7 +25,7 @@ FEWEST_MARKERS = 64 * TILE
 
 
 class TiledMoments:
-    def __init__(self, profiles: Profiles, edges: NDArray, mapper: Mapper) -> None:
+    def __init__(self, profiles: Profiles, edges: Ints, mapper: Mapper) -> None:
         """The mapper must stay in this process."""
         self.profiles, self.short_edges = profiles, edges[edges <= SHORT]
         n_samples, n_groups = profiles.n_samples, profiles.n_markers // GROUP
@@ -33,7 +33,7 @@ class TiledMoments:
         coarse = scratch.empty((n_samples, n_groups), np.float32)
         self.tile_sums = scratch.empty((n_samples, n_tiles), np.float64)
 
-        def summarise(samples: slice) -> NDArray:
+        def summarise(samples: slice) -> Floats:
             products = np.zeros((n_tiles, len(self.short_edges)))
             rows = profiles.rows[samples]
             _summarise(rows, self.short_edges, coarse[samples], self.tile_sums[samples], products)
@@ -45,9 +45,7 @@ class TiledMoments:
         self.tile_products = reduce(np.add, mapper(summarise, scratch.blocks(*profiles.rows.shape)))
         self.coarse = Profiles.from_rows(coarse)
 
-    def moments(
-        self, background: Intervals, edges: NDArray, mapper: Mapper
-    ) -> tuple[float, NDArray]:
+    def moments(self, background: Intervals, edges: Ints, mapper: Mapper) -> tuple[float, Floats]:
         mean, short = self._at_short_lags(background, mapper)
         if edges[-1] <= SHORT:
             return mean, short[: len(edges) - 1]
@@ -56,7 +54,7 @@ class TiledMoments:
         _, long = moments(self.coarse, _whole_groups(background), group_edges, mapper)
         return mean, np.append(short, long)
 
-    def _at_short_lags(self, background: Intervals, mapper: Mapper) -> tuple[float, NDArray]:
+    def _at_short_lags(self, background: Intervals, mapper: Mapper) -> tuple[float, Floats]:
         # A tile is whole if it lies in one piece, with the markers that its lags reach.
         is_whole = np.zeros(self.tile_sums.shape[1], bool)
         for start, stop in background.tolist():
@@ -75,8 +73,8 @@ class TiledMoments:
         return float(means.sum()), mean_products - (means**2).sum()
 
     def _of_block(
-        self, is_whole: NDArray, markers: NDArray, ends: NDArray, samples: slice
-    ) -> tuple[NDArray, NDArray]:
+        self, is_whole: Bools, markers: Ints, ends: Ints, samples: slice
+    ) -> tuple[Floats, Floats]:
         """The samples' sums over the background, and their products outside the whole tiles."""
         totals = self.tile_sums[samples].compress(is_whole, axis=1).sum(axis=1)
         scratch.release(self.tile_sums)
@@ -102,7 +100,7 @@ def _whole_groups(background: Intervals) -> Intervals:
 
 @kernel
 def _summarise(
-    rows: NDArray, edges: NDArray, coarse: NDArray, tile_sums: NDArray, products: NDArray
+    rows: Floats, edges: Ints, coarse: Floats, tile_sums: Floats, products: Floats
 ) -> None:
     for sample in range(len(rows)):
         for tile in range(len(products)):
@@ -114,9 +112,7 @@ def _summarise(
 
 
 @kernel
-def _add_stretches(
-    rows: NDArray, ends: NDArray, edges: NDArray, totals: NDArray, up_to: NDArray
-) -> None:
+def _add_stretches(rows: Floats, ends: Ints, edges: Ints, totals: Floats, up_to: Floats) -> None:
     for sample in range(len(rows)):
         for stretch in range(len(ends) - 1):
             values = rows[sample, ends[stretch] : ends[stretch + 1]]
@@ -125,7 +121,7 @@ def _add_stretches(
 
 
 @vector_kernel
-def _total(values: NDArray) -> float:
+def _total(values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
         total += values[i]
