@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,7 +12,7 @@ from admire_bridge.cnv.read.options import InputOptions
     "inputs", nargs=-1, required=True, metavar="INPUT...", type=click.Path(True, path_type=Path)
 )
 @flags_for(InputOptions)
-def check(inputs: tuple[Path, ...], **options: Any) -> None:
+def check(inputs: tuple[Path, ...], **options: object) -> None:
     """Read the input as `admire cnv` would, without analysing it.
 
     Shows the format, everything dropped or repaired, and quality figures for each sample.

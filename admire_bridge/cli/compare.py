@@ -1,7 +1,6 @@
 """`admire compare`: a result beside GISTIC's."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -22,7 +21,12 @@ from admire_bridge.gistic.options import ComparisonOptions
 @flags_for(ComparisonOptions)
 @report_flags
 def compare(
-    result: Path, gistic: Path, output: Path | None, report: bool, plot_format: str, **options: Any
+    result: Path,
+    gistic: Path,
+    output: Path | None,
+    report: bool,
+    plot_format: str,
+    **options: object,
 ) -> None:
     """Match the peaks in GISTIC2's output folder with the events that `admire cnv` saved in DIR."""
     comparison = ab.compare_gistic(result, gistic, **options)

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,15 +12,16 @@ from admire_bridge.cnv.options import SimulationOptions
 @output_folder
 @flags_for(SimulationOptions)
 @report_flags
-def demo(output: Path, report: bool, plot_format: str, **options: Any) -> None:
+def demo(output: Path, report: bool, plot_format: str, **options: object) -> None:
     """Simulate a cohort as the ADMIRE paper does, and find its recurrent events.
 
     The simulated input and the true events are saved in simulated/, beside the result.
     """
     simulated = ab.simulate_cohort(**options)
     markers = simulated.markers if options["snr"] is None else None
-    run = {"threads": options["threads"], "seed": options["seed"]}
-    result = ab.admire(simulated.data, markers=markers, **run)
+    result = ab.admire(
+        simulated.data, markers=markers, threads=options["threads"], seed=options["seed"]
+    )
     inputs = {f"simulated/{name}.tsv": table for name, table in simulated._asdict().items()}
     replace(result, tables=result.tables | inputs).save(
         output, report=report, plot_format=plot_format

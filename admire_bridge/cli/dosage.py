@@ -1,7 +1,6 @@
 """`admire dosage`: which genes of the events follow their copy number."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -24,7 +23,7 @@ def dosage(
     plot_gene: tuple[str, ...],
     report: bool,
     plot_format: str,
-    **options: Any,
+    **options: object,
 ) -> None:
     """Find the genes in events whose expression follows their copy number.
 

@@ -1,7 +1,6 @@
 """`admire twilight`: differential expression."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -28,7 +27,7 @@ def twilight(
     output: Path,
     report: bool,
     plot_format: str,
-    **options: Any,
+    **options: object,
 ) -> None:
     """Find differentially expressed genes.
 

@@ -122,7 +122,7 @@ class CnvFindings(Findings):
         """The names of the plots that this result can draw. Without an event there is no locus."""
         return ["genome", "locus", "heatmap"] if len(self.tables[EVENTS]) else ["genome", "heatmap"]
 
-    def _by_sample(self, values: NDArray, rows: pd.DataFrame) -> pd.DataFrame:
+    def _by_sample(self, values: NDArray[np.float64], rows: pd.DataFrame) -> pd.DataFrame:
         """A copy of the values, named by the first column of `rows`."""
         samples = self.tables[SAMPLES]["sample"].tolist()
         return pd.DataFrame(values, pd.Index(rows.iloc[:, 0]), samples, copy=True)

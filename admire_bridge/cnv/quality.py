@@ -11,6 +11,7 @@ from admire_bridge.cnv.prepare.pipeline import prepare
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.numeric.arrays import how_many, medians_in_place
 from admire_bridge.numeric.spread import STEP_TO_DEVIATION
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.parallel import thread_map
 from admire_bridge.runtime.scratch import rows_in_turn
@@ -86,7 +87,7 @@ def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
     }
 
 
-def _states(values: NDArray) -> tuple[NDArray[np.bool_], ...]:
+def _states(values: Floats) -> tuple[NDArray[np.bool_], ...]:
     """Where the values are measured, gained and lost."""
     return ~np.isnan(values), values > ALTERED, values < -ALTERED
 

@@ -1,7 +1,8 @@
 """What `twilight`, `sep` or `filter_permutations` found: a record and a few tables."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -22,6 +23,8 @@ PLOTS = {
     "gene_lists": (GENES, "q_value"),
     "permutations": (PERMUTATION_MAP, "ks"),
 }
+
+Fact = TypeVar("Fact")
 
 
 class TwilightFindings(Findings):
@@ -48,42 +51,43 @@ class TwilightFindings(Findings):
     @property
     def pi0(self) -> float | None:
         """The estimated share of genes that are not differential."""
-        return self._fact("sep", "pi0")
+        return self._fact("sep", "pi0", float)
 
     @property
     def pi0_interval(self) -> tuple[float, float] | None:
-        lower, upper = self._fact("sep", "pi0_lower"), self._fact("sep", "pi0_upper")
-        return None if lower is None else (lower, upper)
+        lower, upper = self._fact("sep", "pi0_lower", float), self._fact("sep", "pi0_upper", float)
+        return None if lower is None or upper is None else (lower, upper)
 
     @property
     def penalty(self) -> float | None:
-        return self._fact("sep", "penalty")
+        return self._fact("sep", "penalty", float)
 
     @property
     def baseline(self) -> str | None:
-        return self._fact("test", "baseline")
+        return self._fact("test", "baseline", str)
 
     @property
     def case(self) -> str | None:
         """The group in which genes with a positive score are higher."""
-        return self._fact("test", "case")
+        return self._fact("test", "case", str)
 
     @property
     def s0(self) -> float | None:
-        return self._fact("test", "s0")
+        return self._fact("test", "s0", float)
 
     @property
     def confidence_line(self) -> float | None:
         """A gene is a `candidate` if its score is further than this from the expected one."""
-        return self._fact("test", "confidence_line")
+        return self._fact("test", "confidence_line", float)
 
     @property
     def plots(self) -> list[str]:
         """The names of the plots that this result can draw."""
         return [n for n, (table, column) in PLOTS.items() if column in self.tables.get(table, ())]
 
-    def _fact(self, part: str, name: str) -> Any:
-        return self.record.get(part, {}).get(name)
+    def _fact(self, part: str, name: str, kind: Callable[[Any], Fact]) -> Fact | None:
+        fact = self.record.get(part, {}).get(name)
+        return None if fact is None else kind(fact)
 
     def _table(self, name: str, fix: str) -> pd.DataFrame:
         if name not in self.tables:

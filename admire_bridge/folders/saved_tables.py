@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ def write_tsv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
     safe.to_csv(path, sep="\t", index=False, lineterminator="\n")
 
 
-def _as_plain_text(cells: Any) -> Any:
+def _as_plain_text(cells: pd.Series | pd.Index) -> pd.Series | pd.Index:
     return cells.astype("string[python]").str.replace(NEEDS_APOSTROPHE, "'", regex=True)
 
 

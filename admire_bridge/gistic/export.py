@@ -27,6 +27,7 @@ from admire_bridge.gistic.vocabulary import (
     as_cell,
     copy_change,
 )
+from admire_bridge.numeric.types import Floats
 
 _DECIMALS = 3
 _RELATIVE = " (against the event's background)"
@@ -66,7 +67,7 @@ def _write_lesions(lesions: Sequence[Lesion], samples: Sequence[str], path: Path
     labels += [label(own, " - CN values", "Actual Copy Change Given") for own in lesions]
     values = [*(own.calls for own in lesions), *(own.copy_changes for own in lesions)]
 
-    def rows(block: slice) -> np.ndarray:
+    def rows(block: slice) -> Floats:
         # GISTIC's lines end with an empty cell.
         return np.pad(values[block], ((0, 0), (0, 1)), constant_values=np.nan)
 
@@ -147,7 +148,7 @@ def _write_arms(result: CnvFindings, path: Path) -> None:
 
 
 def _as_copy_change(log2: BySample) -> BySample:
-    def rows(block: slice) -> np.ndarray:
+    def rows(block: slice) -> Floats:
         return copy_change(log2.rows(block).astype(np.float32)).round(_DECIMALS)
 
     return log2._replace(rows=rows)

@@ -13,6 +13,10 @@ from admire_bridge.cnv.core.restriction import observed_totals
 from admire_bridge.cnv.findings import EVENT_GENES, GENES, PEAKS, CnvFindings
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
+from admire_bridge.numeric.types import Floats, Ints
+
+# An event or a peak, by column.
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Lesion:
     q_value: float
     genes: list[str]
     # For each sample; NaN where it has no measurement.
-    copy_changes: NDArray[np.float64]
+    copy_changes: Floats
     # Whether the copy changes are taken against the event's background.
     is_relative: bool
 
@@ -67,7 +71,7 @@ def lesions_of(result: CnvFindings) -> list[Lesion]:
     if peaks.empty:
         peaks = events[events["extent"] == "focal"]
     event_of = events.to_dict("index")
-    together: dict[tuple, list[dict[Any, Any]]] = {}
+    together: dict[tuple[str, int, int, int], list[Row]] = {}
     for peak in sorted(peaks.to_dict("records"), key=lambda p: event_of[p["event"]]["e_value"]):
         chromosome = result.cohort.markers.chromosomes.index(peak["chrom"])
         key = peak["direction"], chromosome, peak["start"], peak["end"]
@@ -82,7 +86,7 @@ def lesions_of(result: CnvFindings) -> list[Lesion]:
     return lesions
 
 
-def _lesion(result: CnvFindings, number: int, peak: dict, events: list[dict]) -> Lesion:
+def _lesion(result: CnvFindings, number: int, peak: Row, events: list[Row]) -> Lesion:
     cohort, side, chrom = result.cohort, SIDES[peak["direction"]], peak["chrom"]
     wide = narrow = _limits(cohort, chrom, peak["start"], peak["end"])
     summit = peak.get("summit", (wide.start + wide.end) // 2)
@@ -132,19 +136,21 @@ def _unbroken_around(cohort: Cohort, summit: int, wide: Limits) -> Limits:
     return Limits(wide.chrom, max(first, wide.start), min(last, wide.end), start + 1, stop)
 
 
-def _genes(result: CnvFindings, peak: dict) -> list[str]:
+def _genes(result: CnvFindings, peak: Row) -> list[str]:
     """The genes in the peak by their rank, or else the nearest as [NAME]."""
     ranked = result.tables[EVENT_GENES]
     own = (ranked["event"] == peak["event"]) & (ranked["in_peak"] | ("summit" not in peak))
     if own.any():
-        return ranked.loc[own, "gene"].tolist()
+        return list(ranked.loc[own, "gene"])
     genes = result.tables[GENES]
     genes = genes[genes["chrom"] == peak["chrom"]]
     distance = np.maximum(genes["start"] - peak["end"], peak["start"] - genes["end"])
     return [f"[{name}]" for name in genes["gene"].iloc[np.argsort(distance, kind="stable")[:1]]]
 
 
-def bands_at(bands: pd.DataFrame, chroms: NDArray, positions: NDArray) -> NDArray[np.object_]:
+def bands_at(
+    bands: pd.DataFrame, chroms: NDArray[np.object_], positions: Ints
+) -> NDArray[np.object_]:
     """The band at each position; "" where there is none."""
     names = np.full(len(positions), "", object)
     for chrom, own in bands[bands["chrom"].isin(set(chroms))].sort_values("end").groupby("chrom"):

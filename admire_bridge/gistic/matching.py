@@ -33,7 +33,7 @@ COLUMNS = {
 
 
 def widths(ranges: pd.DataFrame) -> NDArray[np.int64]:
-    return (ranges["end"] - ranges["start"] + 1).to_numpy(np.int64)
+    return np.asarray(ranges["end"] - ranges["start"] + 1, np.int64)
 
 
 def overlaps(events: pd.DataFrame, peaks: pd.DataFrame) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import GENE_ROWS, LESION_COLUMNS, SCORE_COLUMNS, SIDES
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.tables.layout import column_key
@@ -150,7 +151,7 @@ def _limits(text: pd.Series) -> pd.DataFrame:
     return limits.assign(chrom=limits["chrom"].map(bare_name, na_action="ignore"))
 
 
-def _q_values(table: Table, column: int) -> np.ndarray:
+def _q_values(table: Table, column: int) -> Floats:
     q = table.numbers(column)
     table.refuse(~((q >= 0) & (q <= 1)), "q-values run from 0 to 1", _AS_WRITTEN, column)
     return q

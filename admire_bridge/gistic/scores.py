@@ -17,6 +17,7 @@ from admire_bridge.genome.builds import numbered_sex_chromosomes
 from admire_bridge.genome.names import bare_name
 from admire_bridge.gistic.vocabulary import NOISE, SIDES, as_cell, copy_change
 from admire_bridge.numeric.arrays import starts_run
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
 # GISTIC's default. Without a cap a single amplicon would dwarf the rest of the plot.
@@ -50,7 +51,7 @@ def score_rows(
         yield own, partial(_numbers, markers, np.append(first, len(markers)), figures)
 
 
-def _alterations(log2: NDArray) -> Iterator[NDArray]:
+def _alterations(log2: Floats) -> Iterator[Floats | Bools]:
     """Whether each value is measured; and for each side, whether it is altered and by how much."""
     changes = copy_change(np.clip(log2, -_CAP, _CAP))
     yield ~(missing := np.isnan(changes))
@@ -61,7 +62,7 @@ def _alterations(log2: NDArray) -> Iterator[NDArray]:
         yield np.multiply(sizes, is_altered, out=sizes)
 
 
-def _numbers(markers: Markers, bounds: NDArray, figures: list[NDArray], block: slice) -> NDArray:
+def _numbers(markers: Markers, bounds: Ints, figures: list[Floats], block: slice) -> Floats:
     first, last = bounds[:-1][block], bounds[1:][block] - 1
     rounded = [figure[first].round(DECIMALS) for figure in figures]
     return np.column_stack([markers.positions[first], markers.positions[last], *rounded])

@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from admire_bridge.folders.saved_tables import NEEDS_APOSTROPHE
+from admire_bridge.numeric.types import Floats
 
 # The thresholds of GISTIC's calls, in copy change.
 NOISE = 0.1
@@ -66,9 +66,11 @@ SCORES_FILE = "scores.gistic"
 ARMS_FILE = "broad_significance_results.txt"
 
 
-def copy_change(log2: NDArray) -> NDArray:
+def copy_change(log2: Floats) -> Floats:
     """Copies gained or lost by a diploid cell."""
-    return 2 * np.exp(log2 * math.log(2)) - 2  # exp2 is four times slower on most processors
+    # exp2 is four times slower on most processors.
+    copies: Floats = 2 * np.exp(log2 * math.log(2)) - 2
+    return copies
 
 
 # GISTIC's files know no quoting.

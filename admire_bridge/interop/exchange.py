@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from admire_bridge.interop.r_vectors import (
     unpack_table,
 )
 from admire_bridge.interop.seqinfo import seqinfo_for
+from admire_bridge.numeric.types import Ints
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Ranges:
     # chrom, start and end (1-based, closed), and strand.
     places: pd.DataFrame
     columns: pd.DataFrame
-    names: NDArray | None
+    names: NDArray[np.object_] | None
     # name, length, circular and genome.
     seqinfo: pd.DataFrame
 
@@ -41,8 +42,8 @@ class GroupedRanges:
     """A GRangesList, with a row of `samples` for each of its elements."""
 
     ranges: Ranges
-    sizes: NDArray
-    names: NDArray | None
+    sizes: Ints
+    names: NDArray[np.object_] | None
     samples: pd.DataFrame
 
 
@@ -53,6 +54,14 @@ class Experiment:
     values: pd.DataFrame
     samples: pd.DataFrame
     ranges: Ranges | None
+
+
+@runtime_checkable
+class _Result(Protocol):
+    record: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+    def summary(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -107,7 +116,7 @@ def _named_matrix(node: Node) -> pd.DataFrame:
     )
 
 
-def _vector(node: Node) -> Any:
+def _vector(node: Node) -> object:
     values, names = unpack_column(node), unpack_names(node)
     if len(values) == 1:  # R has no scalars, and writes whole numbers as doubles
         (value,) = values.tolist()
@@ -118,10 +127,10 @@ def _vector(node: Node) -> Any:
     return pd.Series(values, names)
 
 
-def pack(value: Any) -> Node:
+def pack(value: object) -> Node:
     if value is None:
         return {"type": "null"}
-    if hasattr(value, "record") and hasattr(value, "tables"):
+    if isinstance(value, _Result):
         return _pack_result(value)
     if isinstance(value, pd.DataFrame):
         return pack_table(value)
@@ -138,7 +147,7 @@ def list_node(nodes: Mapping[str, Node]) -> Node:
     return {"type": "list", "items": list(nodes.values()), "names": pack_names(nodes)}
 
 
-def _pack_result(result: Any) -> Node:
+def _pack_result(result: _Result) -> Node:
     """The record and the tables, and what R shows of them without asking the engine."""
     tables = {
         name: _pack_opaque(table)

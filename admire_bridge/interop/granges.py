@@ -1,13 +1,11 @@
 """GRanges to and from PyRanges, through rpy2."""
 
-from typing import Any
-
 import pandas as pd
 
 from admire_bridge.interop.exchange import Ranges
-from admire_bridge.interop.r_session import read_r, to_r
+from admire_bridge.interop.r_session import RObject, read_r, to_r
 from admire_bridge.interop.r_vectors import Node, pack_column, pack_table
-from admire_bridge.interop.ranges import FLAVOURS, frame_of, is_ranges, to_ranges
+from admire_bridge.interop.ranges import FLAVOURS, PyRanges, frame_of, is_ranges, to_ranges
 from admire_bridge.interop.seqinfo import Seqinfo, as_lists
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
@@ -18,7 +16,7 @@ _OF_PYRANGES = {"Chromosome": "chrom", "Start": "start", "End": "end", "Strand":
 _OF_GRANGES = ("seqnames", "ranges", "seqlevels", "seqlengths", "isCircular", "width", "element")
 
 
-def from_granges(granges: Any, flavour: str = FLAVOURS[0]) -> Any:
+def from_granges(granges: object, flavour: str = FLAVOURS[0]) -> PyRanges:
     """A PyRanges of `pyranges` or `pyranges1` from a GRanges, or from an .rds file with one.
 
     Its Seqinfo goes along: see `seqinfo_of`.
@@ -40,7 +38,7 @@ def from_granges(granges: Any, flavour: str = FLAVOURS[0]) -> Any:
     return ranges
 
 
-def to_granges(ranges: Any, seqinfo: Seqinfo | None = None) -> Any:
+def to_granges(ranges: PyRanges, seqinfo: Seqinfo | None = None) -> RObject:
     """A GRanges from a PyRanges of either flavour; by default with the Seqinfo it came with."""
     if not is_ranges(ranges):
         raise InputError(f"This is a {type(ranges).__name__}, not a PyRanges.")
@@ -67,14 +65,17 @@ def to_granges(ranges: Any, seqinfo: Seqinfo | None = None) -> Any:
     return RS4(granges)
 
 
-def seqinfo_of(ranges: Any) -> Seqinfo | None:
+def seqinfo_of(ranges: PyRanges) -> Seqinfo | None:
     """The lists `name`, `length`, `circular` and `genome` of a PyRanges from `from_granges`."""
     return _notes(ranges).get("seqinfo")
 
 
-def _notes(ranges: Any) -> dict[Any, Any]:
+def _notes(ranges: PyRanges) -> dict[str, Seqinfo]:
     # To `pyranges`, setting an attribute means adding a column.
-    return ranges.attrs if isinstance(ranges, pd.DataFrame) else vars(ranges)
+    notes: dict[str, Seqinfo] = (
+        ranges.attrs if isinstance(ranges, pd.DataFrame) else ranges.__dict__
+    )
+    return notes
 
 
 def _refuse_reserved(table: pd.DataFrame, reserved: tuple[str, ...]) -> None:

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from admire_bridge.interop.r_objects import is_r_object, is_rds
 from admire_bridge.interop.r_vectors import Node
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
+
+# A value in R, as rpy2 holds it. rpy2 is optional, so its classes are not named.
+RObject: TypeAlias = Any
 
 # R's errors come back as values, since rpy2 prints those that it raises.
 _ATTEMPT = """function(name, x) tryCatch(
@@ -40,7 +44,7 @@ def own_library_path() -> Iterator[None]:
 
 
 @cache
-def _r() -> tuple[Any, Any]:
+def _r() -> tuple[ModuleType, RObject]:
     """rpy2's low-level interface, and an R function that calls those of exchange.R."""
     try:
         with own_library_path():
@@ -56,22 +60,22 @@ def _r() -> tuple[Any, Any]:
     return rinterface, rinterface.evalr(f"local({{\n{source}\n{_ATTEMPT}\n}})")
 
 
-def _call(name: str, argument: Any, context: str = "") -> Any:
+def _call(name: str, argument: object, context: str = "") -> RObject:
     answer = _r()[1](name, argument)
     if answer.names[0] == "error":
         raise InputError(f"{context}{answer[0][0]}")
     return answer[0]
 
 
-def from_r(value: Any) -> Any:
+def from_r(value: RObject) -> object:
     return unpack(_node_of(_call(".pack", value)))
 
 
-def to_r(node: Node) -> Any:
+def to_r(node: Node) -> RObject:
     return _call(".unpack", _list_of(node))
 
 
-def read_r(value: Any, role: str, audit: Audit) -> Any:
+def read_r(value: RObject, role: str, audit: Audit) -> object:
     """An R object or an .rds file, or a list with some, as Python values."""
     if type(value) in (list, tuple):
         items = [read_r(item, role, audit) for item in value]
@@ -85,7 +89,7 @@ def read_r(value: Any, role: str, audit: Audit) -> Any:
     return from_r(value) if is_r_object(value) else value
 
 
-def _node_of(value: Any) -> Any:
+def _node_of(value: RObject) -> Any:
     r = _r()[0]
     if value.typeof == r.RTYPES.RAWSXP:
         return bytearray(np.asarray(value).data) if len(value) else bytearray()
@@ -95,7 +99,7 @@ def _node_of(value: Any) -> Any:
     return items if value.names is r.NULL else dict(zip(value.names, items, strict=True))
 
 
-def _list_of(node: Any) -> Any:
+def _list_of(node: Node | list[Node] | bytearray | str) -> RObject:
     r = _r()[0]
     if isinstance(node, bytearray):
         return r.ByteSexpVector.from_memoryview(memoryview(node)) if node else r.ByteSexpVector([])

@@ -4,14 +4,15 @@ Bytes are all that every reticulate and rpy2 carries quickly and without loss. T
 exchange.R.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from admire_bridge.numeric.types import Ints
 from admire_bridge.runtime.errors import InputError
 
 Node = dict[str, Any]
@@ -60,14 +61,14 @@ def unpack_table(node: Node) -> pd.DataFrame:
     return table
 
 
-def unpack_matrix(node: Node) -> NDArray:
+def unpack_matrix(node: Node) -> NDArray[np.generic]:
     values = unpack_column(node["values"])
     if not isinstance(values, np.ndarray):
         values = values.to_numpy(float, na_value=np.nan)
-    return values.reshape(unpack_column(node["dim"]), order="F")
+    return np.reshape(values, tuple(unpack_column(node["dim"])), order="F")
 
 
-def pack_column(values: Any) -> Node:
+def pack_column(values: object) -> Node:
     column = pd.Series(values, copy=False)
     if isinstance(column.dtype, pd.CategoricalDtype):
         kind = "ordered" if column.cat.ordered else "factor"
@@ -132,7 +133,7 @@ def _pack_doubles(values: NDArray[np.float64]) -> Node:
     return {"type": "double", "data": data}
 
 
-def _pack_coded(kind: str, codes: NDArray, levels: Any) -> Node:
+def _pack_coded(kind: str, codes: Ints, levels: Collection[object]) -> Node:
     text = "\0".join([*map(str, np.asarray(levels, object).tolist()), ""])
     if text.count("\0") != len(levels):
         raise InputError("R's text cannot hold the character NUL. Remove it.")
@@ -146,5 +147,5 @@ def _pack_coded(kind: str, codes: NDArray, levels: Any) -> Node:
     return node if text.isascii() else node | {"utf8": "yes"}
 
 
-def _buffer(values: Any, dtype: type) -> bytearray:
+def _buffer(values: ArrayLike, dtype: type) -> bytearray:
     return bytearray(np.ascontiguousarray(values, dtype).data)

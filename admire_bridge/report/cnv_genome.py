@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.findings import PEAKS, error_rate
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.report import cnv_style, style
 from admire_bridge.report.cnv_style import COLOURS, TINY_TEXT_SIZE, bars, panels, write
 from admire_bridge.report.cnv_tracks import Tracks, counted, evenly
@@ -140,13 +140,14 @@ def _labels(axes: Axes, labels: list[Label], sign: int, total: int) -> None:
         write(axes, at, 0.13, text, style="italic" if is_gene else "normal", **look)
 
 
-def _spread(places: NDArray) -> NDArray:
+def _spread(places: Floats) -> Floats:
     """Rising places between 0 and 1, moved until they are LABEL_GAP apart."""
     steps = LABEL_GAP * np.arange(len(places))
     pushed_right = np.maximum.accumulate(places - steps)
     pushed_left = np.minimum.accumulate((places - steps)[::-1])[::-1]
     room = LABEL_GAP / 2, 1 - LABEL_GAP * (len(places) - 0.5)
-    return np.clip((pushed_right + pushed_left) / 2, *room) + steps
+    moved: Floats = np.clip((pushed_right + pushed_left) / 2, *room) + steps
+    return moved
 
 
 def _chromosomes(axes: Axes, tracks: Tracks) -> None:
@@ -179,9 +180,10 @@ def _stripes(figure: Figure, tracks: Tracks, top: Axes, bottom: Axes) -> None:
     bars(axes, starts, ends, 0.5, 1, color=cnv_style.STRIPE, linewidth=0)
 
 
-def _clustered(tracks: Tracks, samples: NDArray) -> NDArray:
+def _clustered(tracks: Tracks, samples: Ints) -> Ints:
     """In the order of Ward's clustering of the coarse profiles."""
     from scipy.cluster.hierarchy import leaves_list, ward
 
     coarse = tracks.values(samples, tracks.genome_columns(CLUSTERING_COLUMNS))
-    return samples[leaves_list(ward(np.nan_to_num(coarse).clip(-1, 1)))]
+    order: Ints = leaves_list(ward(np.nan_to_num(coarse).clip(-1, 1)))
+    return samples[order]

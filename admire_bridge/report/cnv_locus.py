@@ -22,6 +22,9 @@ MOST_GENES = 50
 # The width of a letter of a gene's name, as a share of the window.
 LETTER = 0.0105
 
+# A start, an end, and further cells.
+Row = list[Any]
+
 
 class Block(NamedTuple):
     """Samples, from the most to the least changed."""
@@ -142,7 +145,7 @@ class Loci:
             facts.append(f"flagged: {event['flag']}")
         return "  ·  ".join(facts)
 
-    def _samples(self, event: dict[str, Any], n_rows: int) -> list[tuple[str, NDArray]]:
+    def _samples(self, event: dict[str, Any], n_rows: int) -> list[tuple[str, NDArray[np.int64]]]:
         """Carriers, then the others. Too many are thinned evenly, so that they stay typical."""
         row = self.tracks.events.index.get_loc(event["event"])
         sign = 1 if event["direction"] == "gain" else -1
@@ -156,7 +159,9 @@ class Loci:
         ]
         return [(label, samples) for label, samples in blocks if len(samples)]
 
-    def _genes_to_name(self, event: dict[str, Any], genes: list, nearby: list) -> list[Mark]:
+    def _genes_to_name(
+        self, event: dict[str, Any], genes: list[Row], nearby: list[Row]
+    ) -> list[Mark]:
         """The first genes of this peak and of the others, the event's, and the rest if few."""
         name = event["event"]
         wanted = self.peak_genes.get(name, [])[:GENE_LANES]
@@ -183,7 +188,7 @@ class _Ranges:
             for chrom, own in table[["chrom", "start", "end", *columns]].groupby("chrom")
         }
 
-    def within(self, chrom: str, start: int, end: int) -> list[list]:
+    def within(self, chrom: str, start: int, end: int) -> list[Row]:
         if chrom not in self._by_chromosome:
             return []
         (starts, ends), rows = self._by_chromosome[chrom]
@@ -194,7 +199,7 @@ def _lists_by_event(genes: pd.DataFrame) -> dict[str, list[str]]:
     return {str(event): own.tolist() for event, own in genes.groupby("event")["gene"]}
 
 
-def _event_marks(events: list, start: int, end: int) -> list[Mark]:
+def _event_marks(events: list[Row], start: int, end: int) -> list[Mark]:
     """A lane for each level, and for each direction in it."""
     lanes = sorted({(level, direction) for _, _, _, direction, level in events})
     return [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -71,7 +72,7 @@ def _profile(axes: Axes, locus: Locus) -> None:
     middles = ((edges[:-1] + edges[1:]) / 2)[locus.measured]
     across = axes.get_xaxis_transform()
     axes.vlines(middles, 0, 0.025, color=style.INK, linewidth=0.4, transform=across)
-    key: list = [
+    key: list[Artist] = [
         *axes.plot([], [], "|", color=style.INK, markersize=3, mew=0.5, label="Markers"),
         *axes.plot([], [], color=style.INK, linewidth=0.5, linestyle=(0, (4, 3)), label="Event"),
     ]

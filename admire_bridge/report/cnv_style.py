@@ -10,8 +10,9 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from admire_bridge.numeric.types import Floats
 from admire_bridge.report import style
 
 COLOURS = {"gain": style.UP, "loss": style.DOWN}
@@ -73,7 +74,7 @@ def bars(
     axes.add_collection(bunch, autolim=False)
 
 
-def profile(axes: Axes, start: float, end: float, means: NDArray) -> None:
+def profile(axes: Axes, start: float, end: float, means: Floats) -> None:
     """The mean gain upwards and the mean loss downwards."""
     edges = np.linspace(start, end, means.shape[1] + 1).repeat(2)[1:-1]
     for side, colour in zip(means, COLOURS.values(), strict=True):
@@ -86,7 +87,7 @@ def profile(axes: Axes, start: float, end: float, means: NDArray) -> None:
     axes.spines["left"].set_visible(True)
 
 
-def heat(axes: Axes, start: float, end: float, values: NDArray, names: Sequence[str] = ()) -> None:
+def heat(axes: Axes, start: float, end: float, values: Floats, names: Sequence[str] = ()) -> None:
     """Samples x columns in the colours of their log2 ratios, with any names on the right."""
     colours = LOG2_COLOURS(LOG2_SCALE(np.ma.masked_invalid(values)), bytes=True)
     axes.imshow(

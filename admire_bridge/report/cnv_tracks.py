@@ -1,7 +1,7 @@
 """A cohort reduced to the columns of a picture, without expanding segments to markers."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.cnv.findings import CnvFindings
+from admire_bridge.numeric.types import Floats, Ints
+
+Item = TypeVar("Item", bound=np.generic)
 
 
 class Columns(NamedTuple):
@@ -39,7 +42,7 @@ class Tracks:
         """The focal events by E-value, and then the broad ones."""
         return self.events.sort_values(["extent", "e_value"], ascending=[False, True])
 
-    def columns(self, chromosome: str, edges: NDArray) -> Columns:
+    def columns(self, chromosome: str, edges: Floats) -> Columns:
         """The columns between the given positions on a chromosome."""
         markers = self.cohort.markers
         first, stop = markers.by_chromosome[markers.chromosomes.index(chromosome)]
@@ -73,7 +76,7 @@ class Tracks:
         extremes = np.maximum.reduceat(self._means[:, first : last + 1], limits - first, axis=1)
         return np.where(columns.starts < columns.stops, extremes[:, ::2] * [[1], [-1]], np.nan)
 
-    def values(self, samples: NDArray, columns: Columns) -> NDArray[np.float32]:
+    def values(self, samples: Ints, columns: Columns) -> NDArray[np.float32]:
         """Samples x columns: the mean log2 ratio, or NaN where nothing was measured."""
         means = sample_means(self.cohort.profiles, columns.starts, columns.stops, samples)
         return means.T.astype(np.float32, order="C")
@@ -86,9 +89,10 @@ class Tracks:
         return np.pad(sums, ((0, 0), (0, 1))) / len(self.cohort.patient_names)
 
 
-def evenly(items: NDArray, most: int) -> NDArray:
+def evenly(items: NDArray[Item], most: int) -> NDArray[Item]:
     """All the items, or `most` of them at even steps from the first to the last."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(np.int64)
+    return items[places]
 
 
 def counted(shown: int, total: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from admire_bridge.genome.names import bare_name
+from admire_bridge.numeric.types import Floats
 from admire_bridge.report import style
 
 _COLOURS = {"gain": style.UP, "loss": style.DOWN}
@@ -26,9 +27,9 @@ def draw_tracks(tracks: pd.DataFrame, chromosomes: pd.DataFrame, matches: pd.Dat
     tracks = tracks[tracks["chrom"].isin(offsets)]
     ours, theirs = (tracks[tracks["tool"] == tool] for tool in ("admire", "gistic"))
     our_levels = [f"level {level + 1}" for level in range(max(ours["level"], default=1))]
-    their_levels = _GISTIC_LEVELS
+    their_levels: Sequence[str] = _GISTIC_LEVELS
     if not (theirs["level"] == 1).any():
-        theirs, their_levels = theirs.assign(level=theirs["level"] - 1), _GISTIC_LEVELS[1:]  # type: ignore[assignment]
+        theirs, their_levels = theirs.assign(level=theirs["level"] - 1), _GISTIC_LEVELS[1:]
 
     rows = [2 * len(levels) + 2 for levels in (our_levels, their_levels)]
     figure = style.new_figure(style.PAGE_WIDTH, min(1.1 + 0.16 * sum(rows), 9))
@@ -76,7 +77,7 @@ def _track(
     axes.set_ylim(-len(levels) - 0.7, len(levels) + 0.7)
 
 
-def _mark_chromosomes(tracks: Sequence[Axes], names: Sequence[str], edges: np.ndarray) -> None:
+def _mark_chromosomes(tracks: Sequence[Axes], names: Sequence[str], edges: Floats) -> None:
     is_short = np.diff(edges) < _NAME_ROOM * edges[-1]
     labels = ["\n" * int(is_short[n] and n % 2 == 0) + name for n, name in enumerate(names)]
     tracks[-1].set_xticks((edges[:-1] + edges[1:]) / 2, labels, parse_math=False)

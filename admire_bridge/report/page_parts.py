@@ -81,7 +81,7 @@ def _has_values(column: pd.Series) -> bool:
     return bool((column.notna() & (column != "")).any())
 
 
-def _cells(values: pd.Series, column: Column) -> list:
+def _cells(values: pd.Series, column: Column) -> list[str | float | None]:
     """JSON has neither NaN nor infinity: the first becomes null, and the second text."""
     if pd.api.types.is_bool_dtype(values):
         values = values.map({True: "yes", False: "no"})

@@ -8,9 +8,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from admire_bridge.runtime.errors import InputError
 
@@ -59,7 +61,9 @@ def legend(axes: Axes, place: str = "best", **settings: Any) -> None:
         text.set_parse_math(False)
 
 
-def dots(axes: Axes, x: Any, y: Any, colour: str, size: float = 2.5, **settings: Any) -> None:
+def dots(
+    axes: Axes, x: ArrayLike, y: ArrayLike, colour: str, size: float = 2.5, **settings: Any
+) -> None:
     """Points. Many of them become a picture inside a PDF or SVG, which keeps the file small."""
     look: dict[str, Any] = {
         "linestyle": "",
@@ -67,10 +71,10 @@ def dots(axes: Axes, x: Any, y: Any, colour: str, size: float = 2.5, **settings:
         "markersize": size,
         "markeredgewidth": 0,
     }
-    axes.plot(x, y, color=colour, rasterized=len(x) > 2000, **(look | settings))
+    axes.plot(x, y, color=colour, rasterized=np.size(x) > 2000, **(look | settings))
 
 
-def guide(axes: Axes, x: Any, y: Any, **settings: Any) -> None:
+def guide(axes: Axes, x: ArrayLike, y: ArrayLike, **settings: Any) -> None:
     """A thin dashed line to read the data against."""
     look: dict[str, Any] = {"color": INK, "linewidth": 0.6, "linestyle": "--"}
     axes.plot(x, y, **(look | settings))

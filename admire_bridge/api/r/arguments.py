@@ -1,12 +1,13 @@
 """Bioconductor's containers as the tables and options that the public functions take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from admire_bridge.api.loading import result_class
 from admire_bridge.cnv.read import column_names
@@ -25,8 +26,8 @@ _PLACE_KEYS = frozenset(map(column_key, column_names.CHROM + column_names.START 
 _SAMPLE_KEYS = frozenset(map(column_key, column_names.SAMPLE))
 
 
-def call_with(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
-    """Call a public function. What a container knows stands in for options that were not given."""
+def call_with(function: Callable[..., object], arguments: Mapping[str, object]) -> object:
+    """Call a public function. What a container knows fills in options that were not given."""
     plain = {name: _plain(name, value) for name, value in arguments.items()}
     data, parameters = arguments.get("data"), signature(function).parameters
     ranges = data if isinstance(data, Ranges) else getattr(data, "ranges", None)
@@ -47,7 +48,7 @@ def records_of(result: object) -> list[dict[str, Any]]:
     return [*own, *getattr(result, "cohort_records", ())]
 
 
-def restored(value: Any) -> Any:
+def restored(value: object) -> object:
     """The result that R carried; any other value as it is."""
     if not isinstance(value, CarriedResult):
         return value
@@ -63,7 +64,7 @@ def restored(value: Any) -> Any:
     return result_class(value.class_name).from_saved(value.record, value.tables)
 
 
-def _implied_options(data: Any, ranges: Ranges | None) -> dict[str, Any]:
+def _implied_options(data: object, ranges: Ranges | None) -> dict[str, Any]:
     implied: dict[str, Any] = {}
     if ranges:
         genomes = set(map(known_build, ranges.seqinfo["genome"].dropna()))
@@ -78,7 +79,7 @@ def _implied_options(data: Any, ranges: Ranges | None) -> dict[str, Any]:
     return implied
 
 
-def _sheet(samples: pd.DataFrame, names: Any) -> pd.DataFrame | None:
+def _sheet(samples: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame | None:
     if samples.empty:
         return None
     sheet = samples.rename(columns={"sample": "sample.1"})
@@ -86,7 +87,7 @@ def _sheet(samples: pd.DataFrame, names: Any) -> pd.DataFrame | None:
     return sheet
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(name: str, value: object) -> object:
     if isinstance(value, Ranges):
         return _table(value, "name")
     if isinstance(value, GroupedRanges):
@@ -108,9 +109,10 @@ def _has_row_numbers(table: pd.DataFrame) -> bool:
     return table.index.dtype.kind == "i" or list(table.index) == numbers
 
 
-def _named_sample(sample: str, item: Any) -> Any:
-    is_unnamed = isinstance(item, pd.DataFrame) and not _has_column(item, _SAMPLE_KEYS)
-    return item.assign(sample=sample) if is_unnamed else item
+def _named_sample(sample: str, item: object) -> object:
+    if isinstance(item, pd.DataFrame) and not _has_column(item, _SAMPLE_KEYS):
+        return item.assign(sample=sample)
+    return item
 
 
 def _has_column(table: pd.DataFrame, keys: frozenset[str] | set[str]) -> bool:
@@ -133,7 +135,7 @@ def _grouped_table(grouped: GroupedRanges, naming: str) -> pd.DataFrame:
     return table
 
 
-def _group_names(grouped: GroupedRanges, stem: str) -> np.ndarray:
+def _group_names(grouped: GroupedRanges, stem: str) -> NDArray[np.object_]:
     names = [None] * len(grouped.sizes) if grouped.names is None else grouped.names
     return np.array([name or f"{stem}_{n}" for n, name in enumerate(names, 1)], object)
 
@@ -162,7 +164,7 @@ def _probes(experiment: Experiment) -> pd.DataFrame:
     return pd.concat([rows, experiment.values.reset_index(drop=True)], axis=1)
 
 
-def _like_anndata(experiment: Experiment) -> Any:
+def _like_anndata(experiment: Experiment) -> pd.DataFrame | SimpleNamespace:
     values = experiment.values
     if experiment.samples.empty:
         return values

@@ -4,9 +4,8 @@ import re
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import signature
-from typing import Any
 
 import pandas as pd
 
@@ -44,7 +43,7 @@ def call(request: Node, progress: Progress | None) -> Node:
     return answer | {"warnings": pack([str(warning.message) for warning in caught])}
 
 
-def _evaluate(name: str | list[str], arguments: Any, of: Any) -> Node:
+def _evaluate(name: str | list[str], arguments: Mapping[str, object], of: object) -> Node:
     of = restored(of)
     if isinstance(name, list):  # several parts at once, which share what the result computes
         return list_node({part: _pack_answer(_part(of, part)) for part in name})
@@ -57,7 +56,7 @@ def _evaluate(name: str | list[str], arguments: Any, of: Any) -> Node:
     return _pack_answer(value)
 
 
-def _part(owner: Any, name: str) -> Any:
+def _part(owner: object, name: str) -> object:
     try:
         return getattr(owner, name)
     except AttributeError as error:
@@ -68,7 +67,7 @@ def _snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
 
 
-def _pack_answer(value: Any) -> Node:
+def _pack_answer(value: object) -> Node:
     if isinstance(value, pd.DataFrame) and "audit" in value.attrs:  # read_segments
         seqinfo = seqinfo_for([value], value.attrs)
         return pack({"table": value, "audit": value.attrs["audit"], "seqinfo": seqinfo})
@@ -76,7 +75,7 @@ def _pack_answer(value: Any) -> Node:
         return pack_matrix(value)
     if hasattr(value, "_asdict"):  # a simulation
         return list_node({name: _pack_answer(part) for name, part in value._asdict().items()})
-    if hasattr(value, "summary") and not hasattr(value, "tables"):  # check
+    if hasattr(value, "summary") and hasattr(value, "audit") and hasattr(value, "samples"):  # check
         return pack({"samples": value.samples, "summary": value.summary()})
     return pack(value)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, cast
+from typing import cast
 
 from admire_bridge.interop.r_objects import is_r_object, is_rds
 from admire_bridge.runtime.audit import Audit
@@ -12,7 +12,7 @@ from admire_bridge.runtime.options import Function
 
 def accepting_r_objects(function: Function) -> Function:
     @wraps(function)
-    def accept(*positional: Any, **keywords: Any) -> Any:
+    def accept(*positional: object, **keywords: object) -> object:
         if not any(map(_is_from_r, (*positional, *keywords.values()))):
             return function(*positional, **keywords)
         named = signature(function).bind_partial(*positional).arguments
@@ -27,7 +27,7 @@ def _is_from_r(value: object) -> bool:
     return any(is_rds(item) or is_r_object(item) for item in items if type(item) is not float)
 
 
-def _call_converted(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+def _call_converted(function: Callable[..., object], arguments: dict[str, object]) -> object:
     from admire_bridge.api.r.arguments import call_with, records_of
     from admire_bridge.interop.r_session import read_r
 

@@ -40,11 +40,12 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
     results: dict[str, CnvResult] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, record: dict[str, Any], results: Mapping[str, CnvResult]) -> Self:
+    def of(cls, record: dict[str, Any], results: Mapping[str, object]) -> Self:
         # R's list is the user's to change.
-        if not (results and all(n and isinstance(r, CnvResult) for n, r in results.items())):
+        named = {name: own for name, own in results.items() if name and isinstance(own, CnvResult)}
+        if not named or len(named) < len(results):
             raise InputError("The cohorts must be one or more results of admire, each with a name.")
-        ordered = {name: results[name] for name in sorted(results, key=natural_key)}
+        ordered = {name: named[name] for name in sorted(named, key=natural_key)}
         return cls(record, _tables({name: _outline(r) for name, r in ordered.items()}), ordered)
 
     def __getitem__(self, name: str) -> CnvResult:

@@ -17,6 +17,7 @@ from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.names import bare_name
 from admire_bridge.numeric.arrays import medians_in_place, weighted_medians
 from admire_bridge.numeric.multiple_testing import q_values
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.scratch import by_rows
 
@@ -57,10 +58,10 @@ def arm_medians(arms: pd.DataFrame, cohort: Cohort, mapper: Mapper = map) -> NDA
         medians = np.vstack(by_rows(of_block, profiles.rows, mapper))
     else:
         medians = np.array([_medians(profiles, s, first, stop) for s in range(profiles.n_samples)])
-    return medians.T.round(DECIMALS) + 0.0
+    return np.asarray(medians.T.round(DECIMALS) + 0.0)  # which turns -0 into 0
 
 
-def _medians_of_rows(rows: NDArray, first: NDArray, stop: NDArray, samples: slice) -> NDArray:
+def _medians_of_rows(rows: Floats, first: Ints, stop: Ints, samples: slice) -> Floats:
     medians = np.empty((len(rows[samples]), len(first)))
     for arm, own in enumerate(map(slice, first, stop)):
         values = rows[samples, own].copy()
@@ -69,7 +70,7 @@ def _medians_of_rows(rows: NDArray, first: NDArray, stop: NDArray, samples: slic
     return medians
 
 
-def _medians(profiles: Profiles, sample: int, first: NDArray, stop: NDArray) -> NDArray:
+def _medians(profiles: Profiles, sample: int, first: Ints, stop: Ints) -> Floats:
     values, stops = profiles.runs(sample)
     cuts = np.sort(np.concatenate(([0], stops, first, stop)), kind="stable")
     starts, lengths = cuts[:-1][np.diff(cuts) > 0], np.diff(cuts)[np.diff(cuts) > 0]
@@ -82,7 +83,7 @@ def _medians(profiles: Profiles, sample: int, first: NDArray, stop: NDArray) -> 
 
 
 def arm_significance(
-    arms: pd.DataFrame, values: NDArray, cohort: Cohort, genes: pd.DataFrame
+    arms: pd.DataFrame, values: Floats, cohort: Cohort, genes: pd.DataFrame
 ) -> pd.DataFrame:
     """For gains and for losses: how many patients have each arm changed, and how many would."""
     levels = patient_means(values, cohort)
@@ -101,14 +102,14 @@ def arm_significance(
     return table
 
 
-def excess_of_changes(changed: NDArray, measured: NDArray) -> tuple[NDArray, NDArray]:
+def excess_of_changes(changed: Bools, measured: Bools) -> tuple[Floats, NDArray[np.float64]]:
     """For arms x patients: each arm's expected count, and the chance of at least its own.
 
     Under the null, a patient's changes fall on any of the measured arms alike. Arms that recur
     stay in that background: setting them aside would in turn make every next arm stand out.
     """
     chances = changed.sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
-    tails: dict[bytes, NDArray] = {}
+    tails: dict[bytes, Floats] = {}
     p = np.ones(len(changed))
     for arm, own in enumerate(measured):
         if own.tobytes() not in tails:
@@ -117,7 +118,7 @@ def excess_of_changes(changed: NDArray, measured: NDArray) -> tuple[NDArray, NDA
     return measured @ chances, p
 
 
-def _upper_tails(chances: NDArray) -> NDArray[np.float64]:
+def _upper_tails(chances: Floats) -> NDArray[np.float64]:
     """The Poisson binomial's chance of each count or more."""
     distinct, counts = np.unique(chances, return_counts=True)
     masses = reduce(np.convolve, map(_binomial, counts, distinct), np.ones(1))
@@ -127,6 +128,9 @@ def _upper_tails(chances: NDArray) -> NDArray[np.float64]:
 def _binomial(n: int, chance: float) -> NDArray[np.float64]:
     k = np.arange(n + 1)
     if chance in (0, 1):
-        return (k == n * chance).astype(float)
+        return np.asarray(k == n * chance, float)
     log_ways = np.append(0, np.cumsum(np.log((n - k[:-1]) / k[1:])))
-    return np.exp(log_ways + k * math.log(chance) + (n - k) * math.log1p(-chance))
+    masses: NDArray[np.float64] = np.exp(
+        log_ways + k * math.log(chance) + (n - k) * math.log1p(-chance)
+    )
+    return masses

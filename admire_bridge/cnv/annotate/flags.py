@@ -85,20 +85,23 @@ def flags(
     summit = events["event"].map(peaks.set_index("event")["summit"]).astype(float).fillna(middle)
     chrom = events["chrom"].map(bare_name)
 
-    def explained_by(region: Any) -> pd.Series:
-        shared = events["end"].clip(upper=region.end) - events["start"].clip(lower=region.start) + 1
+    def explained_by(name: str, start: int, end: int) -> pd.Series:
+        shared = events["end"].clip(upper=end) - events["start"].clip(lower=start) + 1
         is_much = shared >= _SHARE * (events["end"] - events["start"] + 1)
-        holds_summit = summit.between(region.start, region.end) & (events["extent"] == "focal")
-        return (chrom == bare_name(region.chrom)) & (is_much | holds_summit)
+        holds_summit = summit.between(start, end) & (events["extent"] == "focal")
+        return (chrom == bare_name(name)) & (is_much | holds_summit)
 
     marks = {
-        locus.name: explained_by(locus) & (events["extent"] == "focal")
+        locus.name: explained_by(locus.chrom, locus.start, locus.end)
+        & (events["extent"] == "focal")
         for locus in receptor_loci(reference.build, reference.genes)
     }
     marks["normals"] = np.zeros(len(events), bool)
     for other in () if normals is None else normals.events.itertuples():
         is_alike = (events["direction"] == other.direction) & (events["extent"] == other.extent)
-        marks["normals"] |= (explained_by(other) & is_alike).to_numpy()
+        marks["normals"] |= (
+            explained_by(other.chrom, other.start, other.end) & is_alike
+        ).to_numpy()
     return text_column([",".join(n for n in marks if marks[n][row]) for row in range(len(events))])
 
 

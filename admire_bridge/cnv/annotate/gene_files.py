@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from admire_bridge.cnv.annotate import gff as annotation_gff
+from admire_bridge.cnv.annotate import gff
 from admire_bridge.cnv.read import column_names
 from admire_bridge.cnv.read.regions import is_bed
 from admire_bridge.genome.annotation import GENE_COLUMNS, merged_loci
@@ -38,7 +37,7 @@ _NUMBER_FORMATTING = r"\.0$|[,.\s](?=\d{3}\b)"
 _LONGEST_INTRON = 1_000_000
 
 
-def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
+def read_genes(source: object, audit: Audit) -> pd.DataFrame:
     """A row for each locus of each gene."""
     table, genes = _ranges(source, audit, "genes", (*_NAMES, *_ENTREZ, *_ENSEMBL))
     entrez = _text(table, _ENTREZ).str.replace(_NUMBER_FORMATTING, "", regex=True)
@@ -61,7 +60,7 @@ def read_genes(source: Any, audit: Audit) -> pd.DataFrame:
     return merged_loci(genes.loc[~unnamed, list(GENE_COLUMNS)], gap)
 
 
-def read_bands(source: Any, audit: Audit) -> pd.DataFrame:
+def read_bands(source: object, audit: Audit) -> pd.DataFrame:
     """The columns of UCSC's cytoBand table: chrom, start, end, band and stain."""
     table, bands = _ranges(source, audit, "bands", (*_BAND, *_STAIN))
     bands = bands.assign(band=_text(table, _BAND, 3), stain=_text(table, _STAIN, 4).str.lower())
@@ -72,29 +71,29 @@ def read_bands(source: Any, audit: Audit) -> pd.DataFrame:
     return bands
 
 
-def has_bands(annotation: Any) -> bool:
+def has_bands(annotation: object) -> bool:
     return _ending(annotation) == ".mat"
 
 
-def _ending(source: Any) -> str:
+def _ending(source: object) -> str:
     return Path(Path(source).name.lower().removesuffix(".gz")).suffix if is_path(source) else ""
 
 
-def _table(source: Any, audit: Audit, role: str, known: tuple[str, ...]) -> Table:
+def _table(source: object, audit: Audit, role: str, known: tuple[str, ...]) -> Table:
     ending = _ending(source)
-    if ending != ".mat" and ending not in annotation_gff.ENDINGS:
+    if not is_path(source) or ending not in (".mat", *gff.ENDINGS):
         source = frame_of(source) if is_ranges(source) else source
         return read_table(source, audit, role, known=known, header=None)
     path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
-    frame = _from_mat(path, role) if ending == ".mat" else annotation_gff.read_gff(path)
+    frame = _from_mat(path, role) if ending == ".mat" else gff.read_gff(path)
     audit.read(role, path)
     return replace(read_table(frame, audit, role), name=f"The {role} of {path.name}")
 
 
 def _ranges(
-    source: Any, audit: Audit, role: str, known: tuple[str, ...]
+    source: object, audit: Audit, role: str, known: tuple[str, ...]
 ) -> tuple[Table, pd.DataFrame]:
     """The table, and its chrom, start and end, 1-based. A file without a header is BED."""
     table = _table(source, audit, role, (*_CHROM, *_START, *_END, *known))
@@ -141,7 +140,7 @@ def _from_mat(path: Path, role: str) -> pd.DataFrame:
     try:
         with path.open("rb") as stream:
             rows = loadmat(stream, variable_names=[part], squeeze_me=True)[part].ravel()
-        frame = pd.DataFrame(
+        return pd.DataFrame(
             {
                 name: [str(cell) if np.size(cell) else "" for cell in rows[field]]
                 for field, name in fields.items()
@@ -152,4 +151,3 @@ def _from_mat(path: Path, role: str) -> pd.DataFrame:
             f"{path.name} must be a GISTIC reference file with the table {part}, saved as MAT "
             f"version 7 or earlier ({error}). Give such a file, or a GTF, GFF3 or BED file."
         ) from error
-    return frame

@@ -9,6 +9,7 @@ from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.genome.names import bare_name
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 # A spreadsheet's cell holds 32,767 characters.
@@ -74,7 +75,7 @@ def text_column(cells: list[str]) -> pd.Series:
     return pd.Series([cell or np.nan for cell in cells], dtype=str)
 
 
-def gene_calls(values: NDArray, arm_values: NDArray) -> NDArray[np.float32]:
+def gene_calls(values: Floats, arm_values: Floats) -> NDArray[np.float32]:
     """1 for a gain, and 2 for one beyond any whole arm of that sample; -1 and -2 for losses."""
     steps = np.zeros(values.shape, np.int8)
     for sign, is_beyond in ((1, np.greater), (-1, np.less)):

@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.genome.names import natural_key
 from admire_bridge.numeric.multiple_testing import q_values
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 
@@ -58,7 +58,7 @@ def comparable_groups(groups: Sequence[str | None], cohort: Cohort, audit: Audit
 
 
 def compare_groups(
-    events: pd.DataFrame, amplitudes: NDArray, groups: pd.Series, cohort: Cohort
+    events: pd.DataFrame, amplitudes: Floats, groups: pd.Series, cohort: Cohort
 ) -> pd.DataFrame:
     """Fisher's exact test of each group against the others, with a row for each event and group.
 

@@ -17,6 +17,7 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.folders.number_rows import Rows, write_rows
 from admire_bridge.folders.saved_tables import write_tsv
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.scratch import blocks
 
@@ -57,7 +58,7 @@ def values_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
     return BySample(pd.Index(genes["gene"]), cohort.samples, rows)
 
 
-def calls_by_gene(genes: pd.DataFrame, cohort: Cohort, arm_values: NDArray) -> BySample:
+def calls_by_gene(genes: pd.DataFrame, cohort: Cohort, arm_values: Floats) -> BySample:
     values = values_by_gene(genes, cohort)
     extremes = np.array([f.reduce(arm_values, axis=0, initial=0) for f in (np.fmin, np.fmax)])
     return values._replace(rows=lambda block: gene_calls(values.rows(block), extremes))

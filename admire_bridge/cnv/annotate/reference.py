@@ -20,6 +20,7 @@ from admire_bridge.genome.annotation import (
 )
 from admire_bridge.genome.chromosomes import Chromosomes
 from admire_bridge.genome.names import bare_name
+from admire_bridge.numeric.types import Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
 
@@ -75,8 +76,9 @@ def reference_for(markers: Markers, options: CnvOptions, audit: Audit) -> Refere
     )
 
 
-def chromosome_numbers(chrom: pd.Series, markers: Markers) -> np.ndarray:
-    return pd.Index(markers.chromosomes).get_indexer(chrom)
+def chromosome_numbers(chrom: pd.Series, markers: Markers) -> Ints:
+    numbers: Ints = pd.Index(markers.chromosomes).get_indexer(chrom)
+    return numbers
 
 
 def _on_cohort(table: pd.DataFrame, markers: Markers, build: str | None) -> pd.DataFrame:

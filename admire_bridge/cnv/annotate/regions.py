@@ -10,19 +10,20 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.chromosomes import loci
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
 # Of the log2 ratios in the tables of genes and arms.
 DECIMALS = 3
 
 
-def loci_of(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+def loci_of(regions: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]:
     """Each row's start and end as loci, which compare across chromosomes."""
     number = chromosome_numbers(regions["chrom"], markers)
     return loci(number, regions["start"].to_numpy()), loci(number, regions["end"].to_numpy())
 
 
-def markers_within(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+def markers_within(regions: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]:
     """The markers first:stop of each row."""
     numbers = np.repeat(np.arange(len(markers.chromosomes)), np.diff(markers.bounds))
     grid = loci(numbers, markers.positions)
@@ -30,7 +31,7 @@ def markers_within(regions: pd.DataFrame, markers: Markers) -> tuple[NDArray, ND
     return grid.searchsorted(low), grid.searchsorted(high, side="right")
 
 
-def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, NDArray]:
+def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]:
     """As `markers_within`, but a gene without a marker takes its flanking ones."""
     first, stop = markers_within(genes, markers)
     low, high = markers.by_chromosome[chromosome_numbers(genes["chrom"], markers)].T
@@ -41,14 +42,15 @@ def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[NDArray, ND
 def cohort_profile(profiles: Profiles, cap: float, mapper: Mapper = map) -> NDArray[np.float64]:
     """The sum over the samples at each marker, where a missing value counts as no change."""
 
-    def capped(values: NDArray) -> list[NDArray]:
+    def capped(values: Floats) -> list[Floats]:
         values = values.clip(-cap, cap)
         values[np.isnan(values)] = 0
         return [values]
 
-    return aggregates_of(capped, profiles, mapper)[0]
+    sums: NDArray[np.float64] = aggregates_of(capped, profiles, mapper)[0]
+    return sums
 
 
-def patient_means(values: NDArray, cohort: Cohort) -> NDArray[np.float64]:
+def patient_means(values: Floats, cohort: Cohort) -> NDArray[np.float64]:
     """From rows x samples to rows x patients, over the samples that have a value."""
-    return pd.DataFrame(values.T).groupby(cohort.patients).mean().to_numpy(float).T
+    return np.asarray(pd.DataFrame(values.T).groupby(cohort.patients).mean(), float).T
