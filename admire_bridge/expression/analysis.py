@@ -147,8 +147,9 @@ def _slopes(study: Study, scorer: LinearScorer) -> np.ndarray:
 def _permutations(
     study: Study, scorer: LinearScorer, given: TwilightOptions, audit: Audit, mapper: Mapper
 ) -> tuple[str, Permutations]:
-    if given.permutation_file is not None:
-        return "given", Listed(read_permutations(given.permutation_file, study, audit))
+    if (source := given.permutation_file) is not None:
+        listed = source.permutations if isinstance(source, TwilightFindings) else source
+        return "given", Listed(read_permutations(listed, study, audit))
     if given.filter:
         return _filtered(study, scorer, given, mapper)
     shuffler = (BalancedShuffler if given.balanced else Shuffler)(study.design)

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from admire_bridge.expression.findings import TwilightFindings
 from admire_bridge.expression.study import Study
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
@@ -61,8 +60,6 @@ def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
 
     The cells are labels, in any coding, or the numbers of the columns that the labels come from.
     """
-    if isinstance(source, TwilightFindings):
-        source = source.permutations
     if not is_path(source) and not isinstance(source, pd.DataFrame):
         if np.asarray(source).ndim != 2:
             raise InputError("The permutations must be a table with a row for each.")
