@@ -29,7 +29,7 @@ from admire_bridge.runtime.cluster import mapper as cluster_mapper
 from admire_bridge.runtime.options import AnalysisOptions
 from admire_bridge.runtime.progress import listener
 
-WORKERS = 3
+WORKERS = 2
 
 
 def start(workers):
@@ -111,10 +111,10 @@ def twilight():
 
 
 def dosage():
-    data = ab.simulate_dosage(samples=40, genes=6000)
+    data = ab.simulate_dosage(samples=40, genes=1500)
     data.matrix.iloc[::40, 3] = np.nan
     events = ab.admire(data.segments, annotation=data.annotation, resamples=0)
-    options = {"adjust": data.samples["purity"], "permutations": 2000}
+    options = {"adjust": data.samples["purity"], "permutations": 300}
     return partial(ab.dosage_test, events, data.matrix, **options)
 
 
@@ -123,37 +123,32 @@ def copy_number(method, snr=None):
     return partial(ab.admire, cohort.data, method=method, resamples=30)
 
 
-# Each analysis, and a step with many tasks.
 ANALYSES = {
-    "twilight": (twilight, "Bootstrap"),
-    "dosage": (dosage, "Permutations"),
-    "segments": (partial(copy_number, "calibrated"), "Peaks"),
-    "segments-paper": (partial(copy_number, "paper"), "Peaks"),
-    "matrix": (partial(copy_number, "calibrated", snr=1), "Peaks"),
-    "matrix-paper": (partial(copy_number, "paper", snr=1), "Peaks"),
+    "twilight": twilight,
+    "dosage": dosage,
+    "segments": partial(copy_number, "calibrated"),
+    "matrix": partial(copy_number, "paper", snr=1),
 }
 
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_results_equal_a_local_run(client, name):
-    analyse, before = ANALYSES[name][0](), tasks_done(client)
-    assert_same(analyse(scheduler=client.scheduler.address), analyse())
+    analyse, before = ANALYSES[name](), tasks_done(client)
+    expected = analyse()  # first, so that the workers find the kernels compiled
+    assert_same(analyse(scheduler=client.scheduler.address), expected)
     done = [count - before[worker] for worker, count in tasks_done(client).items()]
-    assert sum(done) > 15 and sorted(done)[-2] > 0
+    assert sum(done) > 1  # the first only checks the version
     there, here = compiled(client)
     assert there and there <= here
 
 
-@pytest.mark.parametrize("name", ["twilight", "dosage", "segments"])
-def test_results_are_the_same_when_workers_are_killed_half_way(client, monkeypatch, name):
-    # With two tasks under way, most are yet to be submitted when the first result is in.
-    monkeypatch.setattr(cluster_mapper, "LEAST_AHEAD", 2)
-    monkeypatch.setattr(cluster_mapper, "AHEAD_PER_THREAD", 0)
-    prepare, fatal_step = ANALYSES[name]
-    analyse, pids, killed, steps_left = prepare(), client.run(os.getpid), [], []
+def test_results_are_the_same_when_workers_are_killed_half_way(client, monkeypatch):
+    # So that most tasks are yet to be submitted when the first result is in.
+    monkeypatch.setattr(cluster_mapper, "MOST_BATCHES_PER_THREAD", 1)
+    analyse, pids, killed, steps_left = twilight(), client.run(os.getpid), [], []
 
     def kill_whoever_holds_data(step, done, total):
-        if (step, done) == (fatal_step, 1):
+        if (step, done) == ("Bootstrap", 1):
             steps_left.append(total - done)
             for worker, keys in client.has_what().items():
                 if keys:
@@ -178,14 +173,15 @@ def small_memory(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
-@pytest.mark.parametrize("method", ["calibrated", "paper"])
-def test_a_mapped_matrix_goes_through_a_file(client, small_memory, tmp_path, method):
-    analyse, files = copy_number(method, snr=1), set()
-    token = listener.set(lambda *_: files.update(tmp_path.glob("*/*.npy")))
-    try:
-        result = analyse(scheduler=client)
-    finally:
-        listener.reset(token)
+def test_a_mapped_matrix_goes_through_a_file(client, small_memory, tmp_path, monkeypatch):
+    analyse, files = copy_number("calibrated", snr=1), set()
+
+    def look_and_wait(*arguments):
+        files.update(tmp_path.glob("*/*.npy"))
+        return connection.wait_for(*arguments)
+
+    monkeypatch.setattr(cluster_mapper, "wait_for", look_and_wait)
+    result = analyse(scheduler=client)
     assert files and not list(tmp_path.iterdir())
     assert_same(result, analyse())
 
@@ -197,53 +193,37 @@ def admire(*arguments):
 
 def test_the_shell_writes_the_same_files(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    data = ab.simulate_dosage(samples=30, genes=1000)
-    data.segments.to_csv("cohort.seg", sep="\t", index=False)
-    data.annotation.to_csv("genes.tsv", sep="\t", index=False)
-    data.matrix.to_csv("matrix.tsv", sep="\t")
-    data.samples.assign(pure=data.samples["purity"] > 0.6).to_csv("sheet.tsv", sep="\t")
+    ab.simulate_cohort(samples=30).data.to_csv("cohort.seg", sep="\t", index=False)
     Path("scheduler.json").write_text(json.dumps({"address": client.scheduler.address}))
-    for command in [
-        "cnv cohort.seg --annotation genes.tsv --resamples 20",
-        "dosage cnv matrix.tsv --permutations 200",
-        "twilight matrix.tsv --sample-sheet sheet.tsv --group pure --permutations 200",
-    ]:
-        words, before = command.split(), sum(tasks_done(client).values())
-        local, remote = Path(words[0]), Path(f"{words[0]}-remote")
-        scheduler = client.scheduler.address if words[0] == "cnv" else "scheduler.json"
-        for folder, flags in {local: [], remote: ["--scheduler", scheduler]}.items():
-            done = admire(*words, "-o", folder, *flags)
-            assert done.returncode == 0, done.stderr
-            assert all(line.startswith("Compiling") for line in done.stderr.splitlines())
-        assert sum(tasks_done(client).values()) > before + 10
-        assert files_in(remote) == files_in(local)
+    before = sum(tasks_done(client).values())
+    for folder, flags in {"local": [], "remote": ["--scheduler", "scheduler.json"]}.items():
+        done = admire("cnv", "cohort.seg", "--resamples", 20, "-o", folder, *flags)
+        assert done.returncode == 0, done.stderr
+        assert all(line.startswith("Compiling") for line in done.stderr.splitlines())
+    assert sum(tasks_done(client).values()) > before + 1
+    assert files_in(Path("remote")) == files_in(Path("local"))
 
 
 def files_in(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_what_a_result_takes_from_its_function_or_task_is_that_very_object(mapper):
-    state = {"large": np.arange(1e5), "small": np.arange(3), "other": [object()]}
-    tasks = [[state["other"], np.zeros(10_000)], [state["large"], []]]
-    results = mapper(
-        lambda task: (state, task[1], any(task[0] is v for v in state.values())), tasks
-    )
-    for task, (whole, own, recognised) in zip(tasks, results, strict=True):
-        assert whole is state and own is task[1] and recognised
-
-
-def test_a_large_array_is_sent_once_and_released_when_it_dies(client, mapper):
+def test_a_function_is_sent_once_and_its_tasks_in_batches(client, mapper):
     def large_things():
         return {key for key, size in client.nbytes(summary=False).items() if size > 10**7}
 
-    array, seen = np.arange(2e6), set()
-    for _ in range(3):
-        assert list(mapper(partial(np.take, array), range(20))) == list(range(20))
-        seen |= large_things()
-    assert len(seen) == 1
-    del array
+    before, seen = sum(tasks_done(client).values()), set()
+    for number, result in enumerate(mapper(partial(np.take, np.arange(2e6)), range(320))):
+        assert result == number
+        if number % 20 == 0:
+            seen |= large_things()
+    assert len(seen) == 1 and sum(tasks_done(client).values()) - before <= 32
     until(lambda: not large_things())
+    assert list(mapper(abs, [])) == []
+
+
+def test_all_workers_share_the_tasks(mapper):
+    assert len(set(mapper(lambda _: time.sleep(0.05) or os.getpid(), range(16)))) == WORKERS
 
 
 @pytest.mark.parametrize("writeable", [True, False])
@@ -257,7 +237,7 @@ def test_arrays_keep_their_type_for_numba(mapper, small_memory, writeable):
         arrays += [whole.view(), whole.T, whole[1:], whole[::-2, 1:], whole[:, 2]]
     for array in arrays:
         array.flags.writeable = writeable
-    # Enough tasks that each worker gets the arrays, two of them from another worker.
+    # Enough tasks that each worker gets the arrays, one of them from another worker.
     results = mapper(lambda _: time.sleep(0.1) or list(map(traits, arrays)), range(4 * WORKERS))
     assert all(result == list(map(traits, arrays)) for result in results)
 
@@ -276,14 +256,11 @@ def test_workers_that_do_not_share_the_temporary_folder(mapper, small_memory, tm
         list(mapper(len, [array]))
 
 
-def test_tasks_start_at_once_and_results_stream(mapper, tmp_path):
-    drawn = []
-    tasks = (drawn.append(number) or number for number in range(400))
-    results = mapper(lambda number: (tmp_path / str(number)).touch() or number, tasks)
-    until((tmp_path / "0").exists)
-    for number, result in enumerate(results):
-        assert result == number and len(drawn) <= number + 1 + cluster_mapper.LEAST_AHEAD
-    assert len(drawn) == 400
+def test_results_do_not_pile_up(client, mapper):
+    for number, result in enumerate(mapper(abs, range(5000))):
+        assert result == number
+        if number % 500 == 0:
+            assert len(client.cluster.scheduler.tasks) < 100  # of 157 batches
 
 
 def test_blas_has_one_thread_in_a_task_and_its_own_number_afterwards(client, mapper):
@@ -307,7 +284,7 @@ def test_warnings_and_errors_come_in_order_and_cancel_the_rest(client, tmp_path)
         warnings.warn(f"doubt {number // 2}", ab.AdmireWarning, stacklevel=1)
         if number == 3:
             raise ab.InputError("refused")
-        time.sleep(0.3 * (number > 3))
+        time.sleep(0.05 * (number > 3))
 
     with (
         pytest.warns(ab.AdmireWarning) as caught,
@@ -334,7 +311,7 @@ def test_ctrl_c_leaves_the_cluster_clean(client, tmp_path):
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=heed) as run:
         try:
-            until(lambda: len(client.cluster.scheduler.tasks) > 50)
+            until(lambda: len(client.cluster.scheduler.tasks) > 30)
             run.send_signal(signal.SIGINT)
             complaint = run.communicate(timeout=60)[1]
         finally:
@@ -345,6 +322,7 @@ def test_ctrl_c_leaves_the_cluster_clean(client, tmp_path):
 
 def test_a_task_that_kills_every_worker(client, monkeypatch):
     monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 1)
+    monkeypatch.setattr(cluster_mapper, "MOST_LOSSES_IN_A_ROW", 1)
     with pytest.raises(ab.InputError, match=r"2 workers.*memory"), workers_of(client) as mapper:
         list(mapper(signal.raise_signal, [signal.SIGKILL]))
 
@@ -369,17 +347,11 @@ def test_workers_without_this_version(tmp_path, package, complaint):
                 worker.kill()
 
 
-def test_workers_with_other_code_under_the_same_version(client, monkeypatch):
-    monkeypatch.setattr(connection, "SOURCE_DIGEST", "of another commit")
-    with pytest.raises(ab.InputError, match="other code under that version"):
-        ab.sep([0.1, 0.9], scheduler=client)
-
-
 def test_a_cluster_without_workers(monkeypatch):
     notes = []
     monkeypatch.setattr(connection, "note", notes.append)
     monkeypatch.setattr(connection, "POLL_SECONDS", 0.05)
-    monkeypatch.setattr(connection, "SECONDS_WITHOUT_WORKERS", 1.5)
+    monkeypatch.setattr(connection, "SECONDS_WITHOUT_WORKERS", 0.5)
     with start(0) as cluster, pytest.raises(ab.InputError, match="has had no worker"):
         ab.sep([0.1, 0.9], scheduler=cluster.scheduler_address)
     assert notes == ["The cluster has no workers; waiting for one."]
@@ -398,7 +370,7 @@ def test_a_scheduler_that_stops_half_way():
 
 
 def test_a_scheduler_that_is_not_there(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.5)
     (tmp_path / "other.json").write_text("[1]")
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))

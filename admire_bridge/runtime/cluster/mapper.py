@@ -1,145 +1,144 @@
-"""A `Mapper` on a Dask cluster.
+"""A `Mapper` on a Dask cluster: scatter the function, and map it over batches of tasks."""
 
-Functions and large arrays go there once, inside tasks of their own. The scheduler keeps a task's
-arguments, so it can restore them after the loss of any worker, which it cannot for scattered data.
-"""
-
+import math
 import pickle
-import tempfile
 import warnings
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from importlib import import_module
 from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import numpy as np
-from distributed import Client, Future
+from distributed import Client, KilledWorker
+from distributed.comm.core import CommClosedError
 
-from admire_bridge.runtime import scratch
-from admire_bridge.runtime.cluster.connection import (
-    Download,
-    connected,
-    download,
-    entry_point,
-    failures_explained,
-    result_of,
-)
-from admire_bridge.runtime.cluster.parcels import WhileAlive, pack, unpack
-from admire_bridge.runtime.cluster.worker import InBundle, InFile
+from admire_bridge.runtime.cluster.connection import connected, result_of, wait_for
+from admire_bridge.runtime.cluster.pickling import SharedFiles, pickled
 from admire_bridge.runtime.errors import InputError
-from admire_bridge.runtime.parallel import Mapper
+from admire_bridge.runtime.parallel import Mapper, Result, Task
+from admire_bridge.runtime.version import __version__
 
-# Tasks under way or done but not yet taken: enough to keep all busy behind a slow one.
-AHEAD_PER_THREAD = 8
-LEAST_AHEAD = 128
-
-_Submitted = tuple[Download, list[Any]]  # with the objects that the result may refer to
+# A few batches for each thread even out the load. The cluster may yet grow, hence the least.
+BATCHES_PER_THREAD = 4
+LEAST_THREADS = 4
+# These two bound the results that wait in the workers' memory.
+MOST_TASKS_IN_BATCH = 32
+MOST_BATCHES_PER_THREAD = 16
+MOST_LOSSES_IN_A_ROW = 3
 
 
 @contextmanager
-def cluster_map(scheduler: Any) -> Iterator[Mapper]:
-    with connected(scheduler) as client, failures_explained(client), ExitStack() as ending:
-        mapper = _ClusterMapper(client, ending)
-        # Unfit workers show before the input is read, and an adaptive cluster starts to grow.
-        list(mapper(abs, [0]))
-        yield mapper
-
-
-class _Packed(NamedTuple):
-    pickled: np.ndarray
-    bundles: dict[str, Future]
-    objects: list[Any]
+def cluster_map(scheduler: object) -> Iterator[Mapper]:
+    with connected(scheduler) as client, ExitStack() as ending:
+        # Unfit workers show before the input is read.
+        _checked(result_of(_entry_point(), client))
+        yield _ClusterMapper(client, ending)
 
 
 class _ClusterMapper:
     def __init__(self, client: Client, ending: ExitStack) -> None:
-        self._client, self._ending, self._run = client, ending, entry_point()
-        self._sent = WhileAlive()  # for each large array, its place and the bundle that holds it
-        self._futures: weakref.WeakSet[Future] = weakref.WeakSet()
-        ending.callback(self._release)
+        self._client, self._ending = client, ending
+        self._files = SharedFiles(self._new_folder)
 
-    def __call__(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-        shared = self._pack(function, [])
-        held = self._hold(shared.pickled)
+    def __call__(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], /
+    ) -> Iterator[Result]:
+        tasks = list(tasks)
+        threads = max(sum(self._client.nthreads().values()), LEAST_THREADS)
+        size = min(math.ceil(len(tasks) / (BATCHES_PER_THREAD * threads)), MOST_TASKS_IN_BATCH) or 1
+        batches = deque(tasks[first : first + size] for first in range(0, len(tasks), size))
+        at_once = MOST_BATCHES_PER_THREAD * threads
+        for outcomes in self._despite_losses(pickled(function, self._files), batches, at_once):
+            for outcome in pickle.loads(outcomes.data):
+                for warning in outcome.warnings:
+                    warnings.warn(warning, stacklevel=2)
+                if outcome.refusal:
+                    raise outcome.refusal
+                yield outcome.value
 
-        def submit(task: Any) -> _Submitted:
-            own = self._pack(task, shared.objects)
-            bundles = shared.bundles | own.bundles
-            return download(self._submit(self._run, held, own.pickled, bundles)), own.objects
+    def _despite_losses(
+        self, function: np.ndarray, batches: deque[list[Task]], at_once: int
+    ) -> Iterator[np.ndarray]:
+        """Dask repeats a lost worker's tasks, but cancels them if scattered data went with it."""
+        losses = 0
+        while batches:
+            try:
+                for outcomes in self._scatter_and_map(function, batches, at_once):
+                    losses = 0
+                    yield outcomes
+            except KilledWorker as error:
+                raise _ended_workers(error.allowed_failures + 1) from error
+            except (CancelledError, CommClosedError) as error:
+                losses += 1
+                if self._client.status != "running":
+                    raise
+                if losses > MOST_LOSSES_IN_A_ROW:
+                    raise _ended_workers(losses) from error
 
-        waiting = map(submit, tasks)
-        ahead = max(LEAST_AHEAD, AHEAD_PER_THREAD * sum(self._client.nthreads().values()))
-        return self._in_order(deque(islice(waiting, ahead)), waiting)
+    def _scatter_and_map(
+        self, function: np.ndarray, batches: deque[list[Task]], at_once: int
+    ) -> Iterator[np.ndarray]:
+        """Takes each batch off the queue once it is done."""
+        client = self._client
+        with self._ending.enter_context(ExitStack()) as releasing:
+            if not client.nthreads():  # unlike scatter, a task makes an adaptive cluster grow
+                result_of(_entry_point(), client)
+            scattered = client.scatter(function, hash=False)
+            releasing.callback(scattered.release)
+            while batches:
+                sent = [pickled(batch, self._files) for batch in islice(batches, at_once)]
+                with warnings.catch_warnings():
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    keys = [f"admire-{uuid4().hex}" for _ in sent]
+                    futures = client.map(_entry_point(), sent, [scattered] * len(sent), key=keys)
+                for future in futures:
+                    releasing.callback(future.release)
+                for future in futures:
+                    outcomes = _checked(wait_for(future, client))
+                    future.release()
+                    batches.popleft()
+                    yield outcomes
 
-    def _in_order(self, submitted: deque[_Submitted], waiting: Iterator[_Submitted]) -> Iterator:
-        while submitted:
-            result, known = submitted.popleft()
-            outcome, _ = unpack(result_of(result, self._client), known)
-            for warning in outcome.warnings:
-                warnings.warn(warning, stacklevel=2)
-            if outcome.refusal:
-                raise outcome.refusal
-            submitted.extend(islice(waiting, 1))
-            yield outcome.value
-
-    def _pack(self, thing: Any, known: list[Any]) -> _Packed:
-        parcel = pack(thing, known, large_apart=True)
-        self._send([array for array in parcel.large_arrays if id(array) not in self._sent])
-        sent = [self._sent[id(array)] for array in parcel.large_arrays]
-        pickled = pickle.dumps((parcel.data, [place for place, _ in sent]))
-        bundles = {str(bundle.key): bundle for _, bundle in sent if bundle is not None}
-        return _Packed(np.frombuffer(pickled, np.uint8), bundles, parcel.objects)
-
-    def _send(self, arrays: list[np.ndarray]) -> None:
-        """Arrays in memory go together: each further thing that tasks depend on slows them."""
-        for array in filter(scratch.is_mapped, arrays):
-            self._sent.remember(array, (self._write(array), None))
-        if in_memory := [array for array in arrays if id(array) not in self._sent]:
-            bundle = self._hold(in_memory)
-            for number, array in enumerate(in_memory):
-                self._sent.remember(array, (InBundle(str(bundle.key), number), bundle))
-
-    def _write(self, array: np.ndarray) -> InFile:
-        values = array.ravel("K")
-        try:
-            path = self._folder / f"{uuid4().hex}.npy"
-            with path.open("wb") as file:
-                header = np.lib.format.header_data_from_array_1_0(array)
-                np.lib.format.write_array_header_1_0(file, header)
-                for block in scratch.blocks(len(values)):
-                    file.write(values[block].data)
-                    scratch.release(array)
-        except OSError as error:
-            raise InputError(
-                f"The workers' copy of the matrix ({array.nbytes / 1e9:.1f} GB) cannot be written: "
-                f"{error.strerror}. Set TMPDIR to a shared folder with more room."
-            ) from error
-        weakref.finalize(array, path.unlink, missing_ok=True)
-        return InFile(path, array.flags.writeable)
-
-    @cached_property
-    def _folder(self) -> Path:
+    def _new_folder(self) -> str:
         # On a network file system, a file that a worker still maps can hold up its folder.
-        folder = tempfile.TemporaryDirectory(prefix="admire-", ignore_cleanup_errors=True)
-        return Path(self._ending.enter_context(folder))
+        folder = TemporaryDirectory(prefix="admire-", ignore_cleanup_errors=True)
+        return self._ending.enter_context(folder)
 
-    def _hold(self, data: Any) -> Future:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._submit(lambda same: same, data)
 
-    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        future = self._client.submit(function, *arguments, key=f"admire-{uuid4().hex}")
-        self._futures.add(future)
-        return future
+def _entry_point() -> Callable[..., object]:
+    """`worker.run`, or what a worker that is unfit for it has instead.
 
-    def _release(self) -> None:
-        """Dask drops the tasks and data that no client wants any more."""
-        for future in list(self._futures):
-            future.release()
-        self._sent.clear()
+    A local function travels by value, so that it also runs where this package is missing. Each
+    batch checks, since workers come and go.
+    """
+
+    def run(*pickles: np.ndarray) -> object:
+        try:
+            if (version := import_module("admire_bridge").__version__) != __version__:
+                return f"version {version}"
+            worker = import_module("admire_bridge.runtime.cluster.worker")
+        except ImportError as error:
+            return f"none that can be imported ({error})"
+        return worker.run(*pickles) if pickles else ()
+
+    return run
+
+
+def _checked(result: object) -> np.ndarray:
+    if isinstance(result, str):
+        raise InputError(
+            f"Every worker needs admire-bridge {__version__}, but one has {result}. Install the "
+            "same version everywhere, and restart the workers."
+        )
+    return np.asarray(result)
+
+
+def _ended_workers(count: int) -> InputError:
+    return InputError(
+        f"One task ended {count} workers in a row. Most often they run out of memory: give each "
+        "more, or fewer threads. Their logs tell the cause."
+    )

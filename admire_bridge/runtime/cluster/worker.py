@@ -1,85 +1,53 @@
-"""What a worker does with a task."""
+"""What a worker does with a batch of tasks."""
 
-import hashlib
 import pickle
 import threading
 import warnings
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from admire_bridge.runtime.cluster.parcels import WhileAlive, pack, unpack
+from admire_bridge.runtime.cluster.pickling import pickled
 from admire_bridge.runtime.errors import AdmireWarning, InputError
 from admire_bridge.runtime.parallel import ProcessSetting, one_blas_thread
 
-Bundles = dict[str, list[np.ndarray]]
-
-# Installations from different commits can bear the same version.
-SOURCE_DIGEST = hashlib.sha256(
-    repr(sorted(f.read_text("utf-8") for f in Path(__file__).parents[2].rglob("*.py"))).encode()
-).hexdigest()
-
-
-class InBundle(NamedTuple):
-    key: str
-    number: int
-
-    def array(self, bundles: Bundles) -> np.ndarray:
-        bundle = bundles[self.key]
-        # Dask leaves an array wherever it lay in a message. NumPy would copy it at each use.
-        if not (received := bundle[self.number]).flags.aligned:
-            aligned = received.copy("K")
-            aligned.flags.writeable = received.flags.writeable
-            bundle[self.number] = aligned
-        return bundle[self.number]
-
-
-class InFile(NamedTuple):
-    path: Path
-    writeable: bool
-
-    def array(self, _: Bundles) -> np.ndarray:
-        try:
-            return np.load(self.path, mmap_mode="r+" if self.writeable else "r")
-        except OSError as error:
-            raise InputError(
-                f"A large matrix goes to the workers as a file, but one cannot open {self.path}: "
-                f"{error.strerror}. Set TMPDIR to a folder that all workers share with this "
-                "machine, and run them under the same user."
-            ) from error
-
 
 class Outcome(NamedTuple):
-    value: Any
-    refusal: InputError | None  # if raised, Dask would log it as a crash
+    """Of one task."""
+
     warnings: list[Warning]
+    value: Any = None
+    refusal: InputError | None = None  # if raised, Dask would log it as a crash
 
 
-def run(function: np.ndarray, task: np.ndarray, bundles: Bundles) -> bytes:
-    """A packed `Outcome`. Function and task are pickles of a parcel and its arrays' places."""
-    value, refusal, known = None, None, list[Any]()
-    _thread.warnings = caught = list[Warning]()
+def run(batch: np.ndarray, function: np.ndarray) -> np.ndarray:
+    """The outcomes, up to the first refusal. Arguments and result are pickles."""
+    outcomes = []
+    caught = _thread.warnings = list[Warning]()
     try:
-        with _opening:
-            if id(function) not in _opened:
-                _opened.remember(function, _open(function, [], bundles))
-        call, known = _opened[id(function)]
-        argument, known = _open(task, known, bundles)
+        call, tasks = _opened(function), pickle.loads(batch.data)
         with one_blas_thread(), _warnings_by_thread:
-            value = call(argument)
+            for task in tasks:
+                value = call(task)
+                outcomes.append(Outcome(caught.copy(), value))
+                caught.clear()
     except InputError as error:
-        refusal = error
+        outcomes.append(Outcome(caught, refusal=error))
     finally:
         del _thread.warnings
-    return pack(Outcome(value, refusal, caught), known, large_apart=False).data
+    return pickled(outcomes)
 
 
-def _open(sent: np.ndarray, known: list[Any], bundles: Bundles) -> tuple[Any, list[Any]]:
-    data, places = pickle.loads(sent.data)
-    return unpack(data, known + [place.array(bundles) for place in places])
+def _opened(function: np.ndarray) -> Callable[[object], object]:
+    """A worker's threads share one copy, for as long as Dask keeps the pickle."""
+    with _opening:
+        if id(function) not in _functions:
+            _functions[id(function)] = pickle.loads(function.data)
+            weakref.finalize(function, _functions.pop, id(function))
+        return _functions[id(function)]
 
 
 @contextmanager
@@ -99,5 +67,5 @@ def _collecting_warnings() -> Iterator[None]:
 
 _thread = threading.local()
 _warnings_by_thread = ProcessSetting(_collecting_warnings)
-# All tasks of a function share it and its caches, for as long as Dask keeps its pickle.
-_opened, _opening = WhileAlive(), threading.Lock()
+_functions: dict[int, Callable[[object], object]] = {}
+_opening = threading.Lock()
