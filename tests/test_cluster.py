@@ -23,18 +23,19 @@ from distributed import Client, LocalCluster
 from numba.extending import is_jitted
 
 import admire_bridge as ab
-from admire_bridge.runtime import parallel, scratch
+from admire_bridge.runtime import scratch
 from admire_bridge.runtime.cluster import connection
 from admire_bridge.runtime.cluster import mapper as cluster_mapper
 from admire_bridge.runtime.options import AnalysisOptions
 from admire_bridge.runtime.progress import listener
+from admire_bridge.runtime.workers import workers
 
 WORKERS = 2
 
 
-def start(workers):
+def start(n_workers):
     return LocalCluster(
-        n_workers=workers,
+        n_workers=n_workers,
         threads_per_worker=2,
         memory_limit=0,
         host="127.0.0.1",
@@ -69,7 +70,7 @@ def mapper(client):
 
 
 def workers_of(scheduler):
-    return parallel.workers(AnalysisOptions(scheduler=scheduler))
+    return workers(AnalysisOptions(scheduler=scheduler))
 
 
 def until(condition):

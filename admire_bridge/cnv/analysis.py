@@ -20,8 +20,9 @@ from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.running import Carriers, RememberingRunner
 from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Floats
-from admire_bridge.runtime.parallel import Mapper, workers
+from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.progress import tracked
+from admire_bridge.runtime.workers import workers
 
 Part = TypeVar("Part", Settings, Resampling)
 

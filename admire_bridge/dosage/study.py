@@ -21,8 +21,8 @@ from admire_bridge.dosage.findings import (
 from admire_bridge.dosage.joining import LeftOut, join
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.runtime.parallel import workers
 from admire_bridge.runtime.reporting import reporting
+from admire_bridge.runtime.workers import workers
 
 
 def study_dosage(

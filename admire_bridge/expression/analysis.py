@@ -39,9 +39,10 @@ from admire_bridge.numeric.arrays import in_rows
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError
 from admire_bridge.runtime.options import RunOptions
-from admire_bridge.runtime.parallel import Mapper, workers
+from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.progress import tracked
 from admire_bridge.runtime.reporting import reporting
+from admire_bridge.runtime.workers import workers
 
 MOST_FILTERED = 20_000
 

@@ -1,4 +1,4 @@
-"""The one place where work is spread: over threads, or over the workers of a cluster."""
+"""The `Mapper` that spreads work, and threads: ours and those of BLAS."""
 
 import os
 import sys
@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import lru_cache
-from importlib.util import find_spec
 from threading import Lock
 from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-from admire_bridge.runtime.errors import InputError
-from admire_bridge.runtime.options import AnalysisOptions
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -25,27 +21,6 @@ class Mapper(Protocol):
     def __call__(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], /
     ) -> Iterator[Result]: ...
-
-
-@contextmanager
-def workers(options: AnalysisOptions) -> Iterator[Mapper]:
-    """A map over threads, or over the cluster of `options.scheduler`.
-
-    A cluster gets a copy of the function, with all that it holds, once a call, and the tasks in
-    batches; the results come back as copies. So all three must pickle, nothing may rely on an
-    object's identity, and few large calls are cheaper than many small ones. The function must
-    change nothing but its own caches, and a mapped array must not change once it has been sent.
-    """
-    if options.scheduler is None:
-        spread = thread_map(options.threads, _limit_blas)
-    elif find_spec("distributed"):
-        from admire_bridge.runtime.cluster.mapper import cluster_map
-
-        spread = cluster_map(options.scheduler)
-    else:
-        raise InputError("A scheduler needs Dask. Install admire-bridge with its extra [dask].")
-    with one_blas_thread(), spread as mapper:
-        yield mapper
 
 
 def available_cores() -> int:
@@ -98,7 +73,7 @@ def one_blas_thread() -> Iterator[None]:
     Some builds of it have one limit for the process, and others one for each thread. Where two
     runs or tasks overlap, plain `threadpool_limits` lifts the former while the second still works.
     """
-    with _blas_limit_of_process, _limit_blas():
+    with _blas_limit_of_process, limit_blas():
         yield
 
 
@@ -107,14 +82,14 @@ def _blas_limit_from_any_thread() -> Iterator[None]:
     """threadpoolctl lets only the thread that set a limit lift it, so that gets its own."""
     with ThreadPoolExecutor(1) as keeper:
         limit = ExitStack()
-        keeper.submit(lambda: limit.enter_context(_limit_blas())).result()
+        keeper.submit(lambda: limit.enter_context(limit_blas())).result()
         try:
             yield
         finally:
             keeper.submit(limit.close).result()
 
 
-def _limit_blas() -> AbstractContextManager[object]:
+def limit_blas() -> AbstractContextManager[object]:
     """The limit holds at once; leaving the context lifts it."""
     limit: AbstractContextManager[object]
     limit = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")

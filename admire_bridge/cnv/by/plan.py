@@ -24,8 +24,9 @@ from admire_bridge.cnv.study import (
 )
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
-from admire_bridge.runtime.parallel import available_cores, workers
+from admire_bridge.runtime.parallel import available_cores
 from admire_bridge.runtime.progress import listener, tracked
+from admire_bridge.runtime.workers import workers
 
 MOST_COHORTS = 500
 

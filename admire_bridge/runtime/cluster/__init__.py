@@ -1,1 +1,1 @@
-"""Tasks on a dask.distributed cluster. `parallel.workers` is the way in."""
+"""Tasks on a dask.distributed cluster. `runtime.workers` is the way in."""
