@@ -1,4 +1,7 @@
-"""Cohorts that wait for their analysis: in memory while they fit, and otherwise on disk."""
+"""Cohorts that wait for their analysis: in memory while they fit, and otherwise on disk.
+
+Each may be too small for a scratch array, while together they are as large as a mapped input.
+"""
 
 import pickle
 import tempfile
