@@ -10,7 +10,7 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import observed_totals, restricted, run_at
-from admire_bridge.numeric.types import Floats, Ints
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.jit import kernel
 from admire_bridge.runtime.parallel import Mapper
@@ -54,7 +54,7 @@ def aggregate(profiles: Profiles, mapper: Mapper = map) -> Floats:
 
 
 def aggregates_of(
-    figures: Callable[[Floats], Iterable[Floats]], profiles: Profiles, mapper: Mapper = map
+    figures: Callable[[Floats], Iterable[Floats | Bools]], profiles: Profiles, mapper: Mapper = map
 ) -> Floats:
     """Figures x markers: the sums over samples of some figures that are made from each value."""
     if not profiles.is_matrix:

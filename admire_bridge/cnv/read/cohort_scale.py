@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.read import scales
 from admire_bridge.cnv.read.caller_tables import Reading
 from admire_bridge.cnv.read.measurements import Segments
-from admire_bridge.cnv.read.options import ReadOptions
+from admire_bridge.cnv.read.options import SCALES, ReadOptions
 from admire_bridge.cnv.read.tidying import refuse_unexplained_gaps
 from admire_bridge.numeric.arrays import Floats, Integers, weighted_medians
 from admire_bridge.runtime.audit import Audit
@@ -43,7 +43,7 @@ def on_log2_scale(
         baseline = _ploidies(own, ploidy, unexplained)[own.sample] if scale == "copies" else 1.0
         log2[rows] = scales.as_log2(own.value, scale, baseline, audit)
         taken.append(
-            f"{reading.caller}, {scales.SCALES[scale]} from {reading.column}, {reading.base}-based"
+            f"{reading.caller}, {SCALES[scale]} from {reading.column}, {reading.base}-based"
         )
     audit.understood["format"] = "; ".join(taken)
     return replace(segments, value=log2)

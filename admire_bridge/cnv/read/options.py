@@ -5,8 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from admire_bridge.cnv.read.callers import CALLER_NAMED, MATRIX
-from admire_bridge.cnv.read.scales import SCALES
 from admire_bridge.runtime.options import Options, option
+
+SCALES = {
+    "log2": "log2 ratios",
+    "log10": "log10 ratios",
+    "ratio": "linear ratios",
+    "copies": "absolute copies",
+}
 
 DEFAULT_JOIN = 3
 

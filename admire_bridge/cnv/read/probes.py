@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.read import column_names, scales
 from admire_bridge.cnv.read.measurements import MarkerList, Probes
-from admire_bridge.cnv.read.options import ReadOptions
+from admire_bridge.cnv.read.options import SCALES, ReadOptions
 from admire_bridge.cnv.read.probe_columns import annotation_columns, refuse_other_levels
 from admire_bridge.cnv.read.regions import is_bed, markers_in, names_in
 from admire_bridge.cnv.read.selection import Annotations, select_samples
@@ -205,7 +205,7 @@ def _to_log2(probes: Probes, ploidies: Floats, scale: str | None, audit: Audit) 
     judged = judged[np.isfinite(judged)]
     if scale not in ("log2", "log10"):
         scale = scales.settled_scale(judged, np.ones(len(judged)), scale or "log2", "the matrix")
-    audit.understood["format"] = f"matrix, {scales.SCALES[scale]}"
+    audit.understood["format"] = f"matrix, {SCALES[scale]}"
     autosomal = probes.chromosomes.is_autosome(probes.loci >> POSITION_BITS)
     missing, odd = 0, []
     for name, row, ploidy in zip(

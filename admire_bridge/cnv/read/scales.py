@@ -2,16 +2,10 @@
 
 import numpy as np
 
+from admire_bridge.cnv.read.options import SCALES
 from admire_bridge.numeric.arrays import Floats, Integers, how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
-
-SCALES = {
-    "log2": "log2 ratios",
-    "log10": "log10 ratios",
-    "ratio": "linear ratios",
-    "copies": "absolute copies",
-}
 
 # The log2 ratio of zero copies: well past the cap, so that it counts as the deepest of losses.
 DEEPEST_LOSS = -5.0
