@@ -15,7 +15,7 @@ from admire_bridge.genome.names import (
     is_minor_contig,
     sex_chromosomes,
 )
-from admire_bridge.numeric.arrays import Integers
+from admire_bridge.numeric.types import Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.runtime.limits import refuse_past_limit
@@ -30,7 +30,7 @@ _SPECIES_SLACK = 1.1
 _UNKNOWN_PAR_SHARE = 0.06
 
 
-def loci(chromosome: Integers | int, position: Integers | int) -> NDArray[np.int64]:
+def loci(chromosome: Ints | int, position: Ints | int) -> NDArray[np.int64]:
     return (np.asarray(chromosome, np.int64) << POSITION_BITS) + position
 
 
@@ -56,7 +56,7 @@ class Chromosomes:
     def y(self) -> int | None:
         return self._number(sex_chromosomes(self.bare)[1])
 
-    def is_autosome(self, numbers: Integers) -> NDArray[np.bool_]:
+    def is_autosome(self, numbers: Ints) -> NDArray[np.bool_]:
         return np.array([c not in (self.x, self.y) for c in range(len(self.bare))])[numbers]
 
     def numbers(self, labels: Sequence[str]) -> NDArray[np.int64]:
@@ -80,7 +80,7 @@ class Chromosomes:
 
 def identify_chromosomes(
     labels: Sequence[str],
-    codes: Integers,
+    codes: Ints,
     ends: NDArray[np.int64],
     genome: str | None,
     audit: Audit,
@@ -141,7 +141,7 @@ def _reach(names: Sequence[str], last: NDArray[np.int64]) -> dict[str, int]:
 
 
 def _likely_builds(
-    names: Sequence[str], codes: Integers, ends: Integers, reach: Mapping[str, int]
+    names: Sequence[str], codes: Ints, ends: Ints, reach: Mapping[str, int]
 ) -> tuple[str, ...]:
     """The human or mouse builds whose chromosomes the cohort fills, and does not outgrow."""
     for species in (builds.HUMAN, builds.MOUSE):

@@ -5,16 +5,15 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from admire_bridge.numeric.types import Bools, Floats, Ints
+
 Number = TypeVar("Number", bound=np.number)
-Integers = NDArray[np.integer]
-Floats = NDArray[np.floating]
-Mask = NDArray[np.bool_]
 
 # Shorter rows are quickest to sort all at once.
 _LONG_ROW = 4096
 
 
-def how_many(mask: Mask) -> int:
+def how_many(mask: Bools) -> int:
     return int(np.count_nonzero(mask))
 
 
@@ -48,7 +47,7 @@ def union(start: NDArray[Number], end: NDArray[Number]) -> tuple[NDArray[Number]
     return start[apart[:-1]], end[apart[1:]]
 
 
-def bases_up_to(points: Integers, start: Integers, end: Integers) -> NDArray[np.int64]:
+def bases_up_to(points: Ints, start: Ints, end: Ints) -> NDArray[np.int64]:
     """How many bases of a `union` lie at or before each point."""
     begun = np.searchsorted(start, points, side="right")
     total = np.append(0, np.cumsum(end - start + 1))
@@ -56,15 +55,13 @@ def bases_up_to(points: Integers, start: Integers, end: Integers) -> NDArray[np.
     return bases
 
 
-def bases_within(
-    first: Integers, last: Integers, start: Integers, end: Integers
-) -> NDArray[np.int64]:
+def bases_within(first: Ints, last: Ints, start: Ints, end: Ints) -> NDArray[np.int64]:
     """How many bases of a `union` lie in each closed interval from first to last."""
     return bases_up_to(last, start, end) - bases_up_to(first - 1, start, end)
 
 
 def weighted_medians(
-    group: Integers, values: Floats, weights: Integers, n_groups: int
+    group: Ints, values: Floats, weights: Ints, n_groups: int
 ) -> NDArray[np.float64]:
     """Each group's median, for whole weights above 0; NaN for a group without values."""
     medians = np.full(n_groups, np.nan)

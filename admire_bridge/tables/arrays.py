@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from admire_bridge.numeric.arrays import Floats
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few

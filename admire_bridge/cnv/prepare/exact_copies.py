@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.numeric.arrays import Floats
+from admire_bridge.numeric.types import Floats
 
 # So many different values are measurements, whatever they are.
 _MANY_VALUES = 10

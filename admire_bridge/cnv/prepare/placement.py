@@ -10,15 +10,8 @@ from admire_bridge.cnv.prepare.joining import joined_values
 from admire_bridge.cnv.prepare.tracks import Dense, Runs
 from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments
 from admire_bridge.genome.chromosomes import Chromosomes, loci
-from admire_bridge.numeric.arrays import (
-    Floats,
-    Integers,
-    bases_within,
-    distinct,
-    how_many,
-    starts_run,
-    union,
-)
+from admire_bridge.numeric.arrays import bases_within, distinct, how_many, starts_run, union
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError
 from admire_bridge.runtime.parallel import Mapper
@@ -99,7 +92,7 @@ def _platform_size(segments: Segments, count: Floats) -> float | None:
 
 
 def _inferred_markers(
-    start: Integers, end: Integers, platform_size: float | None, audit: Audit
+    start: Ints, end: Ints, platform_size: float | None, audit: Audit
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
     """Every segment end, and more at even steps; and each segment's markers first:stop."""
     both = np.append(start, end)
@@ -139,9 +132,7 @@ def _listed_markers(
     return np.sort(grid[grid >= 0])
 
 
-def _report_mismatch(
-    segments: Segments, grid: Integers, first: Integers, stop: Integers, audit: Audit
-) -> None:
+def _report_mismatch(segments: Segments, grid: Ints, first: Ints, stop: Ints, audit: Audit) -> None:
     holds = stop > first
     start, end = (loci(segments.chrom, side)[holds] for side in (segments.start, segments.end))
     off = how_many(grid[first[holds]] != start) + how_many(grid[stop[holds] - 1] != end)
@@ -170,7 +161,7 @@ def _mostly_shared_with_y(segments: Segments) -> NDArray[np.bool_]:
 
 
 def _usable(
-    grid: Integers, chromosomes: Chromosomes, excluded: Regions, audit: Audit
+    grid: Ints, chromosomes: Chromosomes, excluded: Regions, audit: Audit
 ) -> NDArray[np.bool_]:
     usable = np.ones(len(grid), bool)
     for key, what, (first, last) in [

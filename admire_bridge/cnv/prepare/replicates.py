@@ -11,13 +11,8 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
 from admire_bridge.cnv.read.measurements import Segments
 from admire_bridge.genome.chromosomes import loci
-from admire_bridge.numeric.arrays import (
-    Floats,
-    distinct,
-    how_many,
-    medians_in_place,
-    starts_run,
-)
+from admire_bridge.numeric.arrays import distinct, how_many, medians_in_place, starts_run
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.scratch import columns_of, rows_in_turn
 
 Pairs = set[tuple[int, int]]

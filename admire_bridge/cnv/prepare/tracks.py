@@ -8,12 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from admire_bridge.cnv.core.intervals import stretches
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.chromosomes import POSITION_BITS
-from admire_bridge.numeric.arrays import (
-    Floats,
-    medians_in_place,
-    starts_run,
-    weighted_medians,
-)
+from admire_bridge.numeric.arrays import medians_in_place, starts_run, weighted_medians
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.parallel import Mapper
 

@@ -13,7 +13,8 @@ from admire_bridge.cnv.read.column_names import SAMPLE_SOURCE
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.recognition import Columns, columns_of
 from admire_bridge.cnv.read.sources import Source, split_name
-from admire_bridge.numeric.arrays import Floats, Integers, Mask, how_many
+from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import refuse_past_limit
@@ -92,7 +93,7 @@ def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
 
 
 def _samples(
-    columns: Columns, path: Path | None, chrom: Integers, start: Floats, audit: Audit
+    columns: Columns, path: Path | None, chrom: Ints, start: Floats, audit: Audit
 ) -> tuple[NDArray[np.int32], list[str], Path | None]:
     table = columns.table
     if columns.sample is not None and len(table):
@@ -121,7 +122,7 @@ def _samples(
     return codes, [split_name(path)[0]], path
 
 
-def _are_profiles(name: Integers, chrom: Integers, start: Floats, columns: Columns) -> bool:
+def _are_profiles(name: Ints, chrom: Ints, start: Floats, columns: Columns) -> bool:
     """Whether names are samples', which recur and overlap, and not segments', genes' or calls'."""
     order = np.lexsort((start, chrom))
     end = start if columns.end is None else columns.table.numbers(columns.end, whole=True)
@@ -132,7 +133,7 @@ def _are_profiles(name: Integers, chrom: Integers, start: Floats, columns: Colum
     return bool(2 * (name.max() + 1) <= len(name) and between_names.mean() > 0.1)
 
 
-def _bin_ends(sample: Integers, chrom: Integers, start: Floats) -> Floats:
+def _bin_ends(sample: Ints, chrom: Ints, start: Floats) -> Floats:
     """Bins have the usual width, or end before the next one."""
     order = np.lexsort((start, chrom, sample))
     steps = np.diff(start[order], append=np.nan)
@@ -145,7 +146,7 @@ def _bin_ends(sample: Integers, chrom: Integers, start: Floats) -> Floats:
 
 
 def _check_rows(
-    columns: Columns, unplaced: Mask, unnamed: Mask, backwards: Mask, count: Floats
+    columns: Columns, unplaced: Bools, unnamed: Bools, backwards: Bools, count: Floats
 ) -> None:
     table = columns.table
     delete = "Complete them, or delete rows that are not data."
@@ -167,7 +168,7 @@ def _check_rows(
 
 
 def _gaps(
-    table: Table, given: str | None, caller: Caller, sample: Integers, n_samples: int
+    table: Table, given: str | None, caller: Caller, sample: Ints, n_samples: int
 ) -> list[str | None]:
     """The option, or else the column that `read_segments` writes, or else the caller's habit."""
     gaps = [given or caller.gaps] * n_samples
@@ -209,7 +210,7 @@ def _offset(table: Table, name: str, summary: Table | None, audit: Audit) -> Flo
 
 
 def _ploidy_between_calls(
-    table: Table, status: int, copies: Floats, chrom: Integers, labels: list[str]
+    table: Table, status: int, copies: Floats, chrom: Ints, labels: list[str]
 ) -> float:
     """The one whole number that is below every gain and above every loss; else NaN."""
     codes, calls = table.labels(status)

@@ -10,14 +10,15 @@ from admire_bridge.cnv.read.caller_tables import Reading
 from admire_bridge.cnv.read.measurements import Segments
 from admire_bridge.cnv.read.options import SCALES, ReadOptions
 from admire_bridge.cnv.read.tidying import refuse_unexplained_gaps
-from admire_bridge.numeric.arrays import Floats, Integers, weighted_medians
+from admire_bridge.numeric.arrays import weighted_medians
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 
 
 def on_log2_scale(
     segments: Segments,
-    reading_of: Integers,
+    reading_of: Ints,
     readings: list[Reading],
     ploidy: Floats,
     unexplained: NDArray[np.bool_],

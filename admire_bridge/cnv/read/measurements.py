@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.genome.chromosomes import POSITION_BITS, Chromosomes, loci
-from admire_bridge.numeric.arrays import Floats, Integers, Mask
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.tables.cells import Cells
 
 _PER_ROW = ("sample", "chrom", "start", "end", "count", "value")
@@ -38,7 +38,7 @@ class Segments:
     def length(self) -> NDArray[np.int64]:
         return self.end - self.start + 1
 
-    def take(self, rows: Integers | Mask) -> Self:
+    def take(self, rows: Ints | Bools) -> Self:
         """Some rows, by number or by mask."""
         if rows.dtype == bool and rows.all():
             return self
@@ -70,10 +70,10 @@ class Segments:
         """Added to positions, these lay all samples' chromosomes along one axis."""
         return np.cumsum(~self.follows()) << POSITION_BITS
 
-    def per_sample(self, weights: Floats | Integers | Mask | None = None) -> NDArray[np.float64]:
+    def per_sample(self, weights: Floats | Ints | Bools | None = None) -> NDArray[np.float64]:
         return np.bincount(self.sample, weights, len(self.samples)).astype(float, copy=False)
 
-    def samples_at(self, rows: Integers | Mask) -> list[str]:
+    def samples_at(self, rows: Ints | Bools) -> list[str]:
         """The names of the samples that some rows belong to."""
         present = np.bincount(self.sample[rows], minlength=len(self.samples))
         return [self.samples[sample] for sample in np.flatnonzero(present)]

@@ -17,7 +17,8 @@ from admire_bridge.cnv.read.regions import is_bed, markers_in, names_in
 from admire_bridge.cnv.read.selection import Annotations, select_samples
 from admire_bridge.cnv.read.sources import Source
 from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
-from admire_bridge.numeric.arrays import Floats, how_many
+from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few

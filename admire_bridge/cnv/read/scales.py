@@ -3,7 +3,8 @@
 import numpy as np
 
 from admire_bridge.cnv.read.options import SCALES
-from admire_bridge.numeric.arrays import Floats, Integers, how_many
+from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 
@@ -16,9 +17,7 @@ _FEWEST_TO_DOUBT = 10
 _HIGHEST_TYPICAL_COPIES = 10
 
 
-def settled_scale(
-    values: Floats, weights: Floats | Integers, declared: str | None, where: str
-) -> str:
+def settled_scale(values: Floats, weights: Floats | Ints, declared: str | None, where: str) -> str:
     """The scale that a column's name declares or its finite values prove; else an error.
 
     Log ratios lie around 0, and linear ratios and copies around 1 or more.
