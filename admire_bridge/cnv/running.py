@@ -104,7 +104,7 @@ class RememberingRunner:
         if key not in self._nulls:
             self._nulls[key] = region.search.model.fit(background, self.mapper)
         null = self._nulls[key]
-        fit = null and tested_against(self.method, region, background, null)
+        fit = None if null is None else tested_against(self.method, region, background, null)
         if size(region.pieces) <= _SMALL_REGION:
             self._tests[key] = fit
         return fit

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.options import SimulationOptions
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import takes
 
@@ -73,7 +74,7 @@ def simulate_cohort(**options: Any) -> SimulatedCohort:
 
 
 def passengers(
-    rng: np.random.Generator, positions: NDArray, genome_length: int, n_samples: int
+    rng: np.random.Generator, positions: Ints, genome_length: int, n_samples: int
 ) -> NDArray[np.float32]:
     """Samples x probes, in which nothing recurs."""
     values = np.empty((n_samples, len(positions)), np.float32)
@@ -87,12 +88,12 @@ def passengers(
 
 
 def plant(
-    rng: np.random.Generator, values: NDArray, probes: slice, sign: int, frequency: float
+    rng: np.random.Generator, values: Floats, probes: slice, sign: int, frequency: float
 ) -> None:
     values[rng.random(len(values)) < frequency, probes] = sign
 
 
-def with_noise(rng: np.random.Generator, values: NDArray, snr: float) -> NDArray[np.float32]:
+def with_noise(rng: np.random.Generator, values: Floats, snr: float) -> NDArray[np.float32]:
     noise = rng.standard_normal(values.shape, np.float32)
     return values + noise * snr**-0.5 if snr else noise
 
@@ -119,7 +120,7 @@ def _place_events(
     return events.assign(sign=rng.choice([-1, 1], len(events)), frequency=rng.random(len(events)))
 
 
-def as_segments(values: NDArray, samples: list[str], markers: pd.DataFrame) -> pd.DataFrame:
+def as_segments(values: Floats, samples: list[str], markers: pd.DataFrame) -> pd.DataFrame:
     chromosomes, positions = markers["chrom"].to_numpy(), markers["pos"].to_numpy()
     begins = np.ones(values.shape, bool)
     begins[:, 1:] = (values[:, 1:] != values[:, :-1]) | (chromosomes[1:] != chromosomes[:-1])

@@ -50,7 +50,8 @@ def _some_patients(cohort: Cohort, cap: float, sign: int, patients: slice) -> Pr
 
 def aggregate(profiles: Profiles, mapper: Mapper = map) -> Floats:
     """The sum over samples at each marker."""
-    return aggregates_of(lambda values: [values], profiles, mapper)[0]
+    total: Floats = aggregates_of(lambda values: [values], profiles, mapper)[0]
+    return total
 
 
 def aggregates_of(
@@ -68,7 +69,7 @@ def aggregates_of(
     return np.hstack(list(mapper(sums, scratch.blocks(profiles.n_markers, 4 * profiles.n_samples))))
 
 
-def _sum_of_runs(profiles: Profiles, values: Floats) -> Floats:
+def _sum_of_runs(profiles: Profiles, values: Floats | Bools) -> Floats:
     values = values.astype(np.float64)
     # Each stop but a sample's last is a step to the next run; those last ones fall off the end.
     steps = np.bincount(profiles.stops[:-1], np.diff(values), minlength=profiles.n_markers + 1)
@@ -76,7 +77,7 @@ def _sum_of_runs(profiles: Profiles, values: Floats) -> Floats:
     return np.cumsum(steps[:-1])
 
 
-def _mean_profile(profiles: Profiles, samples: Ints) -> tuple[Floats, Floats]:
+def _mean_profile(profiles: Profiles, samples: Ints) -> tuple[Floats, Ints]:
     if len(samples) == 1:
         return profiles.runs(samples[0])
     members = [profiles.runs(sample) for sample in samples]

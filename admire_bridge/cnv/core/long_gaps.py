@@ -48,7 +48,7 @@ def with_gaps_copied(cohort: Cohort, mapper: Mapper) -> Cohort:
     return replace(cohort, profiles=cohort.profiles.derived(copied, len(cohort.samples), mapper))
 
 
-def _repeated(values: Floats, stops: Ints) -> tuple[Floats, Floats]:
+def _repeated(values: Floats, stops: Ints) -> tuple[Floats, Ints]:
     """One chromosome's runs, with the measured ones laid into the gaps again and again."""
     missing, lengths = np.isnan(values), np.diff(stops, prepend=0)
     # From the first gap on, so that a gap resembles its neighbourhood.

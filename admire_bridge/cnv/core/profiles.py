@@ -1,6 +1,6 @@
 """Log2 ratios of many samples along the markers, kept as runs of equal values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Profiles(NamedTuple):
             np.zeros(n_samples, np.int64),
         )
 
-    def rebuilt(self, samples: list[tuple[Floats, Floats]]) -> "Profiles":
+    def rebuilt(self, samples: Sequence[tuple[Floats, Ints]]) -> "Profiles":
         """Profiles of the same kind, from each sample's values and stops."""
         values, stops = zip(*samples, strict=True)
         if self.is_matrix:

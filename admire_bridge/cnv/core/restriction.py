@@ -1,6 +1,7 @@
 """Profiles on a set of markers."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.intervals import Intervals, intervals, size, span
 from admire_bridge.cnv.core.profiles import Profiles
@@ -60,7 +61,7 @@ def sum_over_markers(values: Floats, stops: Ints) -> float:
     total, later, later_stops = values[0] * float(stops[0]), values[1:], stops[1:]
     for run in range(len(later)):
         total += later[run] * float(np.int32(later_stops[run] - stops[run]))
-    return total
+    return float(total)
 
 
 @kernel
@@ -78,7 +79,7 @@ def run_at(stops: Ints, marker: int) -> int:
 @kernel
 def _clip_runs(
     values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, kept: Intervals
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int32]]:
     n_samples = len(stop_offsets)
     room = offsets[-1] - offsets[0] + n_samples * len(kept)
     new_values, new_stops = np.empty(room, np.float32), np.empty(room, np.int32)

@@ -9,6 +9,8 @@ from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.jit import kernel, vector_kernel
 
+Indices = NDArray[np.int32]
+
 REACH = 4  # kernel widths; the weight beyond is below 0.0004
 _TABLE_STEPS = 4096  # per kernel width
 GAUSSIAN = np.exp(-0.5 * (np.arange(REACH * _TABLE_STEPS + 1) / _TABLE_STEPS) ** 2)
@@ -23,12 +25,12 @@ class Scale:
 
     width: float
     # Grid point g is marker centres[g], at positions[g], and stands for edges[g]:edges[g + 1].
-    centres: NDArray[np.int32]
+    centres: Indices
     positions: NDArray[np.int64]
-    edges: NDArray[np.int32]
+    edges: Indices
     # Its kernel holds the markers firsts[g]:lasts[g], all on its own chromosome.
-    firsts: NDArray[np.int32]
-    lasts: NDArray[np.int32]
+    firsts: Indices
+    lasts: Indices
     # (sum of k)^2 / sum of k^2: how many markers the kernel averages, in effect.
     effective_markers: Floats
     # The kernel-weighted mean, F_w / m_w, of each aggregated profile: profiles x grid points.
@@ -83,7 +85,9 @@ def smooth(markers: Markers, aggregates: Floats, width: float) -> Scale:
 
 
 @kernel
-def _lay_grid(positions: Ints, bounds: Ints, width: float) -> tuple[Floats, Floats, Floats, Floats]:
+def _lay_grid(
+    positions: Ints, bounds: Ints, width: float
+) -> tuple[Indices, Indices, Indices, Indices]:
     edges = np.empty(len(positions) + 1, np.int32)
     centres = np.empty(len(positions), np.int32)
     firsts, lasts = np.empty(len(positions), np.int32), np.empty(len(positions), np.int32)

@@ -160,7 +160,7 @@ def _read(table: Floats, z: float) -> float:
         slope = (log_expected[-1] - log_expected[0]) / max(greatest - least, 1.0)
         if log_expected[-1] > _WELL_BEYOND:
             slope = min(slope, -1.0)  # the table ends early because no shift reaches higher
-        return log_expected[-1] + slope * (z - greatest)
+        return float(log_expected[-1] + slope * (z - greatest))
     at = max(z - least, 0.0) / (greatest - least) * (len(log_expected) - 1.000001)
     i = int(at)
-    return log_expected[i] + (at - i) * (log_expected[i + 1] - log_expected[i])
+    return float(log_expected[i] + (at - i) * (log_expected[i + 1] - log_expected[i]))

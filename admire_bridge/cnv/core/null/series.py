@@ -77,7 +77,7 @@ def _fill_points(
     series: Floats,
     weights: Floats,
     points: Floats,
-) -> tuple[Floats, float, float, float]:
+) -> tuple[NDArray[np.int64], float, float, float]:
     n_markers = stops[-1]
     ends = np.zeros(len(stop_offsets) + 1, np.int64)
     total_mean, total_variance, widest, kept = 0.0, 0.0, 0.0, 0

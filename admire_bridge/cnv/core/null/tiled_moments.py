@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from admire_bridge.cnv.core.intervals import Intervals, size, stretches
+from admire_bridge.cnv.core.intervals import Intervals, intervals, size, stretches
 from admire_bridge.cnv.core.null.moments import add_lagged_markers, moments
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.numeric.types import Bools, Floats, Ints
@@ -79,7 +79,7 @@ class TiledMoments:
         totals = self.tile_sums[samples].compress(is_whole, axis=1).sum(axis=1)
         scratch.release(self.tile_sums)
         rows, up_to = self.profiles.rows[samples], np.zeros(len(self.short_edges))
-        for few in scratch.few_at_a_time(rows, len(rows), np.ptp(markers)):
+        for few in scratch.few_at_a_time(rows, len(rows), int(np.ptp(markers))):
             _add_stretches(
                 rows[few].take(markers, axis=1), ends, self.short_edges, totals[few], up_to
             )
@@ -95,7 +95,7 @@ def suits_tiles(background: Intervals) -> bool:
 def _whole_groups(background: Intervals) -> Intervals:
     """A group that held a few markers of a masked event would bring it back into the null."""
     groups = (background + np.array([GROUP - 1, 0])) // GROUP
-    return groups[groups[:, 0] < groups[:, 1]]
+    return intervals(groups[groups[:, 0] < groups[:, 1]])
 
 
 @kernel
