@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import bioframe
+import numpy as np
 import pandas as pd
 
 from admire_bridge.genome.annotation import (
@@ -24,6 +25,13 @@ from admire_bridge.genome.annotation import (
 
 DATA = Path(__file__).parents[1] / "admire_bridge" / "genome" / "data"
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
+
+# A gene whose length differs by no more than this between the builds shows their offset.
+SAME_LENGTH = 50
+# A position is carried over if the offsets at such genes on either side of it agree this well.
+SAME_OFFSET = 2_000
+# Ends that differ by less than this are left as each source gives them.
+SAME_END = 10_000
 
 GENESYMBOL_AS_CSV = """
 suppressMessages(library(GenomicRanges))
@@ -41,7 +49,8 @@ USING (_id)
 """
 # The sign is the strand, and starts are 0-based as at UCSC.
 LOCATIONS = """
-SELECT _id, seqname AS chrom, ABS(start_location) + 1 AS start, ABS(end_location) AS end
+SELECT _id, seqname AS chrom, ABS(start_location) + 1 AS start, ABS(end_location) AS end,
+    SIGN(start_location) AS strand
 FROM chromosome_locations
 """
 
@@ -79,6 +88,61 @@ def hg19_transcripts(library, database, identities):
     return named[~is_taken].fillna({"gene": named["symbol"], "entrez": "", "ensembl": ""})
 
 
+def hg38_transcripts(database, identities):
+    """Without long ones on a gene's rarer strand: those run on into a paralogue."""
+    rows = pd.read_sql(LOCATIONS, database).merge(identities)
+    usual = np.sign(rows.groupby(["_id", "chrom"])["strand"].transform("sum"))
+    is_rare, length = rows["strand"] * usual < 0, rows["end"] - rows["start"]
+    longest = length.mask(is_rare).groupby([rows["_id"], rows["chrom"]]).transform("max")
+    return rows[~is_rare | (length <= 2 * longest)]
+
+
+def carried_over(genes, source, target):
+    """Genes on the build of `source` at their places on that of `target`, where those are sure."""
+    both = source.merge(target, on=["gene", "chrom"], suffixes=("", "_there"))
+    both["offset"] = both["start_there"] - both["start"]
+    anchors = both[(both["end_there"] - both["end"] - both["offset"]).abs() <= SAME_LENGTH]
+    anchors = anchors.assign(at=(anchors["start"] + anchors["end"]) // 2).sort_values("at")
+    moved = genes.copy()
+    for side in ("start", "end"):
+        places = genes[["chrom"]].assign(at=genes[side]).sort_values("at")
+        before, after, nearest = (
+            pd.merge_asof(places, anchors, on="at", by="chrom", direction=way)["offset"]
+            for way in ("backward", "forward", "nearest")
+        )
+        moved[side] += nearest.where((before - after).abs() <= SAME_OFFSET).set_axis(places.index)
+    stretch = (moved["end"] - moved["start"]) - (genes["end"] - genes["start"])
+    return moved[stretch.abs() <= SAME_END].astype({"start": int, "end": int})
+
+
+def overlap(both):
+    return (both["start_old"] < both["end"]) & (both["end_old"] > both["start"])
+
+
+def reconciled(hg19, hg38, on_other_scaffolds):
+    """Each build, completed from the other.
+
+    The source of hg38 is the newer by a decade, and so it gives hg19 its further genes and longer
+    transcripts. But it cuts short a gene of which part aligns better to an alternate scaffold.
+    """
+    older = carried_over(hg19[hg19["gene"].isin(on_other_scaffolds)], hg19, hg38)
+    both = hg38.merge(older, on=["gene", "chrom"], how="left", suffixes=("", "_old"))
+    length = both["end"] - both["start"]
+    lost = both["end_old"] - both["start_old"] - length
+    # An old extent of several times the length is a read-through that has since been renamed.
+    is_cut = overlap(both) & (lost > 10 * SAME_END) & (lost < length)
+    print("completed in hg38:", *both.loc[is_cut, "gene"])
+    hg38 = pd.concat([older[older["gene"].isin(both.loc[is_cut, "gene"])], hg38])
+    hg38 = hg38.drop_duplicates("gene").reset_index(drop=True)
+
+    newer = carried_over(hg38, hg38, hg19)
+    both = newer.merge(hg19, on="gene", how="left", suffixes=("", "_old"))
+    agree = [(both[side] - both[f"{side}_old"]).abs() <= SAME_END for side in ("start", "end")]
+    is_news = both["start_old"].isna() | (overlap(both) & ~(agree[0] & agree[1]))
+    hg19 = pd.concat([newer[is_news.to_numpy()], hg19]).drop_duplicates("gene")
+    return {"hg19": hg19, "hg38": hg38}
+
+
 def write(table, name):
     order = table["chrom"].map({name: place for place, name in enumerate(CHROMOSOMES)})
     table = table.assign(order=order).sort_values(["order", "start", "end", table.columns[0]])
@@ -95,12 +159,16 @@ def main(library="/usr/lib/R/site-library"):
     identities = pd.read_sql(IDENTITIES, database)
     transcripts = {
         "hg19": hg19_transcripts(library, database, identities),
-        "hg38": pd.read_sql(LOCATIONS, database).merge(identities),
+        "hg38": hg38_transcripts(database, identities),
     }
+    genes = {}
     for build in SHIPPED_BUILDS:
         pieces = transcripts[build][list(GENE_COLUMNS)]
         pieces = pieces[pieces["chrom"].isin(CHROMOSOMES)].reset_index(drop=True)
-        write(one_locus_each(merged_loci(pieces)), f"{build}.genes")
+        genes[build] = one_locus_each(merged_loci(pieces)).reset_index(drop=True)
+    elsewhere = transcripts["hg38"].query("chrom not in @CHROMOSOMES")["gene"]
+    for build, table in reconciled(genes["hg19"], genes["hg38"], elsewhere).items():
+        write(table, f"{build}.genes")
         bands = bioframe.assembly_info(build).cytobands
         bands = bands.assign(chrom=bands["chrom"].str.removeprefix("chr"), start=bands["start"] + 1)
         bands = bands.loc[bands["chrom"].isin(CHROMOSOMES)]

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import admire_bridge as ab
-from admire_bridge.cli.flags import flags_for, report_flags
+from admire_bridge.cli.flags import OutputFolder, flags_for, report_flags
 from admire_bridge.gistic.options import ComparisonOptions
 
 
@@ -15,7 +15,7 @@ from admire_bridge.gistic.options import ComparisonOptions
 @click.option(
     "-o",
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OutputFolder(),
     help="Folder for the comparison; by default DIR/comparison.",
 )
 @flags_for(ComparisonOptions)

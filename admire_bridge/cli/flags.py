@@ -1,5 +1,6 @@
 """Command-line flags, made from the declared options."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,29 @@ import click
 from admire_bridge.report import PLOT_FORMATS
 from admire_bridge.runtime.options import Function, Options, Spec
 
+
+class OutputFolder(click.Path):
+    """An empty name, as from a variable that is not set, would otherwise be the current folder."""
+
+    def __init__(self) -> None:
+        super().__init__(file_okay=False, path_type=Path)
+
+    def convert(
+        self,
+        value: str | os.PathLike[str],
+        param: click.Parameter | None,
+        ctx: click.Context | None,
+    ) -> str | bytes | os.PathLike[str]:
+        if not os.fspath(value).strip():
+            self.fail("The name is empty. Name a folder, or give . for this one.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 output_folder = click.option(
     "-o",
     "--output",
     required=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OutputFolder(),
     help="Folder for the result.",
 )
 

@@ -52,6 +52,8 @@ def check_cohort(data: object, settings: InputOptions) -> CohortCheck:
             "sample": cohort.samples,
             "patient": [cohort.patient_names[patient] for patient in cohort.patients],
             "sex": prepared.sexes.tolist(),
+            "purity": [own.purity for own in prepared.stated],
+            "ploidy": [own.ploidy for own in prepared.stated],
             "segments": pd.array(prepared.n_segments, "Int64"),
             "center": prepared.centres,
             "x_level": prepared.x_levels,

@@ -120,7 +120,7 @@ class StudyReader:
         return Study(options, _record(cohort, options, audit), reference, groups, normals)
 
     def _groups(self, cohort: Cohort, reading: CnvOptions, audit: Audit) -> pd.Series | None:
-        cells = sample_groups(cohort.samples, reading, audit)
+        cells = sample_groups(cohort, reading, audit)
         try:
             return comparable_groups(cells, cohort, audit)
         except InputError:
@@ -133,7 +133,8 @@ class StudyReader:
 def study_alone(data: object, options: CnvOptions) -> CnvFindings:
     """Analyse the input, or its `subset`, as one cohort."""
     reading, audit = options, Audit()
-    if options.subset:
+    # The groups can be in a sheet that comes with the input.
+    if options.subset or (options.group and options.sample_sheet is None):
         data, reading, audit = _narrowed(data, options)
     cohort = read_cohort(data, reading, audit)
     del data  # what was parsed can be larger than all that follows

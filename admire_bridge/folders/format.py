@@ -1,6 +1,8 @@
 """The result folder: tables as TSV or Parquet, and run.json, which says how to read them."""
 
+import hashlib
 import json
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from itertools import chain
@@ -10,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from admire_bridge.folders.saved_tables import column_types, read_saved_table, write_table
+from admire_bridge.folders.unfinished import settle_killed_runs
 from admire_bridge.runtime.audit import checksum
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.runtime.parallel import thread_map
@@ -60,7 +63,18 @@ def write_result(
     (folder / RECORD).write_text(text + "\n", encoding="utf-8")
 
 
+def result_folder(name: str | os.PathLike[str]) -> Path:
+    """The folder that a user names. An empty name, as from an unset variable, is refused."""
+    if not os.fspath(name).strip():
+        raise InputError(
+            "The name of the result's folder is empty. Name one, or give . for this one."
+        )
+    return Path(name).expanduser()
+
+
 def read_record(folder: Path) -> dict[str, Any]:
+    if not (folder / RECORD).exists():
+        settle_killed_runs(folder)
     try:
         record: dict[str, Any] = json.loads((folder / RECORD).read_text(encoding="utf-8"))
         version, *_ = (record[key] for key in FOLDER_KEYS)
@@ -91,6 +105,16 @@ def refuse_changed(folder: Path, record: Mapping[str, Any], names: Iterable[str]
 
 
 def is_intact(folder: Path, name: str, digest: str) -> bool:
+    """Whether a file has the recorded content. It may be a link, or have git's CRLF line ends."""
     path = folder / name
-    lies_within = path.is_file() and path.resolve().is_relative_to(folder.resolve())
-    return lies_within and checksum(path) == digest
+    if Path(name).is_absolute() or ".." in Path(name).parts or not path.is_file():
+        return False
+    return checksum(path) == digest or _checksum_with_lf(path) == digest
+
+
+def _checksum_with_lf(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as lines:
+        for line in lines:
+            digest.update(line[:-2] + b"\n" if line.endswith(b"\r\n") else line)
+    return digest.hexdigest()

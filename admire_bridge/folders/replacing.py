@@ -1,17 +1,31 @@
 """Put a result in the place of an earlier one: all of it or none, and no file of the user's."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from admire_bridge.folders.format import RECORD, Writer, is_intact, read_record, write_result
+from admire_bridge.folders.format import (
+    RECORD,
+    Writer,
+    is_intact,
+    read_record,
+    result_folder,
+    write_result,
+)
+from admire_bridge.folders.unfinished import (
+    NEW,
+    OLD,
+    READY,
+    lies_within,
+    settle_killed_runs,
+    unfinished_in,
+)
 from admire_bridge.runtime.audit import checksum
 from admire_bridge.runtime.errors import AdmireWarning, InputError, broken_rule, first_few
 
@@ -27,7 +41,7 @@ def save_folder(
     other_files: Mapping[str, Writer] | None = None,
 ) -> Path:
     """Write a result, all of it or none. Only files of an earlier result are replaced."""
-    folder = Path(folder).expanduser()
+    folder = result_folder(folder)
     with replacing(folder, analysis) as new, _writing(folder):
         write_result(new, analysis, record, tables, other_files or {})
     return folder
@@ -37,12 +51,11 @@ def save_folder(
 def replacing(folder: Path, analysis: str) -> Iterator[Path]:
     """An empty folder for a result, which takes the place of the earlier one if nothing fails."""
     _refuse_other_contents(folder, analysis)
-    with _writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder)
-    with scratch:
-        new, old = Path(scratch.name, "new"), Path(scratch.name, "old")
-        new.mkdir()
+    with ExitStack() as stack:
+        with _writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            scratch = stack.enter_context(unfinished_in(folder))
+        new, old, ready = scratch / NEW, scratch / OLD, scratch / READY
         yield new
         with _writing(folder):
             written = listed_files(new)
@@ -52,7 +65,8 @@ def replacing(folder: Path, analysis: str) -> Iterator[Path]:
             _move_all(
                 [(folder / name, old / name) for name in reversed(earlier)]
                 + outdated
-                + [(new / name, folder / name) for name in written]
+                + [(new, ready)]
+                + [(ready / name, folder / name) for name in written]
             )
     emptied = {parent for name in earlier for parent in Path(name).parents[:-1]}
     for parent in sorted(emptied, reverse=True):
@@ -74,7 +88,11 @@ def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> dic
     """
     _refuse_other_contents(folder, analysis)
     listed = listed_files(folder)
-    ours = {name: digest for name, digest in listed.items() if is_intact(folder, name, digest)}
+    ours = {
+        name: digest
+        for name, digest in listed.items()
+        if is_intact(folder, name, digest) and lies_within(folder / name, folder)
+    }
     wanted = list(wanted)
     parents = {parent.as_posix() for name in wanted for parent in Path(name).parents[:-1]}
     in_the_way = [*sorted(name for name in parents if not (folder / name).is_dir()), *wanted]
@@ -86,6 +104,7 @@ def replaceable_files(folder: Path, analysis: str, wanted: Iterable[str]) -> dic
 
 def listed_files(folder: Path) -> dict[str, str]:
     """The checksums that a result and the results within it record. A record follows its files."""
+    settle_killed_runs(folder)
     if not (folder / RECORD).exists():
         return {}
     listed: dict[str, str] = {}
@@ -108,6 +127,7 @@ def _writing(folder: Path) -> Iterator[None]:
 def _refuse_other_contents(folder: Path, analysis: str) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the result.")
+    settle_killed_runs(folder)
     if (folder / RECORD).exists() and (held := read_record(folder)["analysis"]) != analysis:
         raise InputError(
             f"{folder} holds a {held} result, which a {analysis} result would replace. "

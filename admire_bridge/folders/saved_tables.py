@@ -1,6 +1,7 @@
 """One table of a result as a TSV or Parquet file, which reads back exactly."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,8 +39,10 @@ def read_saved_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     # Reals are read as text first: pandas 2 would otherwise be off in their last digit.
     reals = {name: kind for name, kind in types.items() if kind.startswith("float")}
     as_text = dict.fromkeys([*reals, *_text_columns(types)], str)
+    with path.open("rb") as stream:
+        has_crlf = stream.readline().endswith(b"\r\n")  # as git on Windows checks it out
     table = pd.read_csv(
-        path,
+        BytesIO(path.read_bytes().replace(b"\r\n", b"\n")) if has_crlf else path,
         sep="\t",
         header=0,
         lineterminator="\n",

@@ -8,6 +8,9 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
+
+from admire_bridge.numeric.types import Ints
 from admire_bridge.runtime.errors import InputError
 
 HUMAN = ("hg16", "hg17", "hg18", "hg19", "hg38", "hs1")
@@ -40,6 +43,15 @@ _X_TRANSPOSED = {
     "hs1": (87_000_000, 92_500_000),
 }
 _MOUSE_PAR_LENGTH = 1_200_000
+# The bases at the start and at the end of X that are surely pseudoautosomal, rounded inwards.
+_PSEUDOAUTOSOMAL = {
+    "hg18": (2_709_000, 329_000),
+    "hg19": (2_699_000, 339_000),
+    "hg38": (2_781_000, 339_000),
+    "hs1": (2_394_000, 333_000),
+    "mm10": (0, 1_060_000),
+    "mm39": (0, 720_000),
+}
 
 
 @cache
@@ -62,7 +74,7 @@ def build_named(name: str) -> str:
             return build
     raise InputError(
         f"The genome {name!r} is not one of {', '.join(_all_sizes())}. "
-        "For any other, leave out --genome: the analysis does not need it."
+        "Correct it. Data of any other genome is analysed without a name for it."
     )
 
 
@@ -79,7 +91,13 @@ def size_of(chromosome: str, build: str) -> int:
 
 
 def lies_within(end: int, size: int) -> bool:
-    return end <= size + (_WIDEST_BIN if size and end % _BIN_EDGE == 0 else 0)
+    return bool(end <= farthest_end(end, size))
+
+
+def farthest_end(end: Ints | int, size: Ints | int) -> Ints:
+    """How far a row with such an end may reach on a chromosome of this size."""
+    is_of_bin = np.logical_and(size, np.mod(end, _BIN_EDGE) == 0)
+    return np.asarray(size + _WIDEST_BIN * is_of_bin)
 
 
 def builds_that_hold(reach: Mapping[str, int]) -> list[str]:
@@ -97,3 +115,10 @@ def x_shared_with_y(build: str) -> list[tuple[int, int]]:
     if build in MOUSE:
         return [(end - _MOUSE_PAR_LENGTH, end + _WIDEST_BIN)]
     return [(1, _PAR1_END), _X_TRANSPOSED[build], (end - _PAR2_LENGTH, end + _WIDEST_BIN)]
+
+
+def pseudoautosomal(build: str) -> list[tuple[int, int]]:
+    """The regions of X of which both sexes have two copies; none if the borders are unknown."""
+    first, last = _PSEUDOAUTOSOMAL.get(build, (0, 0))
+    end = size_of("X", build)
+    return [(1, first)] * bool(first) + [(end - last, end + _WIDEST_BIN)] * bool(last)

@@ -64,13 +64,28 @@ class Chromosomes:
         number_of = {name: number for number, name in enumerate(self.bare)}
         return np.array([number_of.get(n, -1) for n in _renamed(labels, self.builds)], np.int64)
 
-    def x_shared_with_y(self) -> list[tuple[int, int]]:
-        """The regions of X in which the sexes differ less than elsewhere, in any likely build."""
+    def pseudoautosomal(self) -> list[tuple[int, int]]:
+        """The regions of X that are pseudoautosomal in every likely build with known borders."""
+        known = [regions for regions in map(builds.pseudoautosomal, self.builds) if regions]
+        if self.x is None or not known or len(set(map(len, known))) > 1:
+            return []
+        common = [
+            (max(first for first, _ in same), min(last for _, last in same))
+            for same in zip(*known, strict=True)
+        ]
+        return [(first, last) for first, last in common if first <= last]
+
+    def x_of_unknown_dosage(self) -> list[tuple[int, int]]:
+        """The rest of where X has a partner on Y, in any likely build: neither like X nor PAR."""
         if self.x is None:
             return []
         end = self.reach[self.x]
         likely = [build for build in self.builds if build in builds.HUMAN + builds.MOUSE]
         regions = [region for build in likely for region in builds.x_shared_with_y(build)]
+        for start, stop in self.pseudoautosomal():
+            before = [(first, min(last, start - 1)) for first, last in regions]
+            after = [(max(first, stop + 1), last) for first, last in regions]
+            regions = [(first, last) for first, last in before + after if first <= last]
         tip = int(_UNKNOWN_PAR_SHARE * end)
         return regions or [(1, tip), (end - tip, end)]
 
@@ -98,7 +113,7 @@ def identify_chromosomes(
         likely = (builds.build_named(genome),)
     names = _renamed(labels, likely)
     reach = _reach(names, last)
-    if genome is not None:
+    if genome is not None or (likely and sum(map(str.isdigit, reach)) >= 19):
         # A contig that the build does not list is minor; a number that it lacks contradicts it.
         reach = {n: end for n, end in reach.items() if n.isdigit() or builds.size_of(n, likely[0])}
     if not reach:
@@ -197,7 +212,7 @@ def _check_against_build(
     if are_probes and not others and all(size) and past < 0.01 * len(ends):
         audit.count("past_the_end", past, f"probes kept that lie past the end in {build}", too_long)
         return
-    fix = "They fit no build that we know: correct them, or leave out --genome."
+    fix = "They fit no build that we know: correct the positions past the ends."
     if others:
         closest = min(others, key=lambda b: sum(builds.size_of(name, b) for name in reach))
         also = "".join(f", or {other}" for other in others if other != closest)

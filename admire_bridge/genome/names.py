@@ -5,11 +5,14 @@ import unicodedata
 from collections.abc import Collection
 
 _PREFIX = re.compile(r"(?i)^chr(om(osome)?)?[_ ]?(?=.)")
-_HUMAN_ACCESSION = re.compile(r"NC_0000(\d\d)\.\d+")
+# NCBI numbers the human chromosomes from NC_000001, and the mouse's from NC_000067.
+_ACCESSION = re.compile(r"NC_0000(\d\d)\.\d+")
+_OF_MOUSE = {str(66 + n): str(n) for n in range(1, 20)} | {"86": "X", "87": "Y"}
 _NUMBER = re.compile(r"\d{1,9}([.,]\d*)?([eE][-+]?\d{1,2})?")
 _MINOR_CONTIG = re.compile(
     r"(?i)^(M|MT|mito\w*|XY|PAR[12]?|0|EBV|hs37d5|Un|U|Uextra|NC_007605.*|NC_012920.*)$"
     r"|^(Un_|HLA-|HSCHR|HG\d+.*PATCH|N[TW]_\d|(GL|KI|JH|KN|KQ|KV|KZ|ML|MU)\d{6})"
+    r"|^(HPV-?m?\w+|CMV|H[BC]V(-\d)?|HIV-\d|HTLV-\d|KSHV|MCV|SV40)$"
     r"|_(random|alt|fix|decoy|hap\d*)$"
 )
 _ROMAN = [
@@ -22,8 +25,8 @@ _ROMAN = [
 def bare_name(label: str) -> str:
     """The one name of chr1, Chr1, 01 and 1.0."""
     name = _PREFIX.sub("", unicodedata.normalize("NFKC", label)).rstrip(".")
-    if accession := _HUMAN_ACCESSION.fullmatch(name):
-        name = accession[1]
+    if accession := _ACCESSION.fullmatch(name):
+        name = _OF_MOUSE.get(accession[1], accession[1])
     if _NUMBER.fullmatch(name) and (number := float(name.replace(",", "."))).is_integer():
         return str(int(number))
     return name.upper() if re.fullmatch(r"(?i)\d?[a-z]|[ivx]+|mt|xy", name) else name
@@ -34,7 +37,7 @@ def has_prefix(label: str) -> bool:
 
 
 def is_minor_contig(name: str) -> bool:
-    """Alternate and unplaced contigs, decoys and the mitochondrion."""
+    """Alternate and unplaced contigs, decoys, viruses and the mitochondrion."""
     return _MINOR_CONTIG.search(name) is not None
 
 

@@ -4,6 +4,7 @@ from admire_bridge.runtime.errors import InputError
 
 LIMITS = {
     "bytes in a file, unpacked": 4 * 2**30,
+    "rows in a file": 50_000_000,
     "columns in a table": 200_000,
     "segments": 50_000_000,
     "samples": 100_000,

@@ -1,6 +1,7 @@
 """What the cells of a table say: numbers in any national style."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 from typing import TypeAlias
@@ -16,7 +17,14 @@ _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _ANY_STYLE = re.compile(r"(?i)[-+\u2212]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?|inf|infinity)")
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}([{marks} ']\d{{3}})+([{decimal}]\d*)?$"
 _ONE_GROUP = r"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
+ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]")
 _OTHER_MARK = {".": ",", ",": "."}
+
+
+def plain_text(cell: str) -> str:
+    """One spelling for what looks the same: accents composed, and spaces plain or gone."""
+    spaced = ODD_SPACE.sub(lambda space: " " * space[0].isspace(), cell)
+    return unicodedata.normalize("NFC", spaced).strip()
 
 
 def looks_numeric(cell: str) -> bool:

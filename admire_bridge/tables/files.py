@@ -2,7 +2,6 @@
 
 import csv
 import io
-import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from admire_bridge.tables.cells import (
     decimal_mark,
     decimal_mark_of_counts,
     looks_numeric,
+    plain_text,
 )
 from admire_bridge.tables.layout import (
     COMMENT,
@@ -61,6 +61,8 @@ def read_grid(
         return _parse(utf8_of(path, audit), path.name, audit, known, header, separators)
     except csv.Error as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
+    except MemoryError as error:
+        raise InputError(f"There is too little memory to read {path}. Split it.") from error
 
 
 def _lines(data: bytes, start: int = 0, number: int = 1) -> Iterator[tuple[int, int, str]]:
@@ -125,9 +127,7 @@ def _parse(
     else:
         lines = np.arange(number, number + len(columns[0]))
     if names is not None:
-        names = [unicodedata.normalize("NFC", cell.strip()) for cell in names] + [""] * (
-            len(columns) - len(names)
-        )
+        names = [plain_text(cell) for cell in names] + [""] * (len(columns) - len(names))
     grid = Grid(names, columns, lines, [text for *_, text in above], decimal)
     _drop_idle_rows(grid, name, audit)
     _drop_idle_columns(grid)

@@ -11,7 +11,11 @@ from admire_bridge.tables.cells import looks_numeric
 from admire_bridge.tables.missing import MISSING
 
 # Comments, SAM headers (GATK), GEO's metadata, BED's track lines, code fences, Excel's sep=.
-COMMENT = r'"?(#($|[^0-9N]|N[^/])|@[A-Z]{2}(\t|$)|![A-Za-z]+_|(track|browser) \w+[= ]|```|sep=.?$)'
+# cBioPortal's clinical files have a comment of numbers, "#1 1 1", but "#1" alone can be a name.
+COMMENT = (
+    r'"?(#($|[^0-9N]|N[^/]|\d+(\t\d+)+\s*$)|'
+    r"@[A-Z]{2}(\t|$)|![A-Za-z]+_|(track|browser) \w+[= ]|```|sep=.?$)"
+)
 is_comment = re.compile(COMMENT).match
 
 _MOST_TITLE_ROWS = 30

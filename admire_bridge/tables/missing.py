@@ -12,16 +12,23 @@ _UNKNOWN = frozenset(
     (
         *("", "unknown", "unk", "na", "nan", "none", "null", "missing", "notknown", "notreported"),
         *("notavailable", "notapplicable", "notspecified", "unspecified", "unassigned", "tbd"),
+        *("notevaluated", "discrepancy", "pending", "notallowedtocollect"),
     )
 )
 # As a group, these say something: no treatment, a negative test, a null allele, sodium.
-_GROUPS = ("None", "-", "null", "na")
+_GROUPS = ("None", "none", "NONE", "-", "null", "Null", "na", "Na")
 
 
 def names_no_one(cell: str) -> bool:
     """Whether a cell that should give a patient or a sex says that it is unknown, as "?" does."""
-    return re.sub(r"[\W_]+", "", cell.casefold()) in _UNKNOWN
+    return _letters(cell) in _UNKNOWN
 
 
 def names_no_group(cell: str) -> bool:
-    return cell in MISSING and cell not in _GROUPS
+    """Whether a cell of a sample sheet is missing, or says so in words, as [Not Available] does."""
+    says_unknown = cell in MISSING or cell in ("?", "'--") or _letters(cell) in _UNKNOWN - {""}
+    return says_unknown and cell not in _GROUPS
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]+", "", cell.casefold())

@@ -17,7 +17,7 @@ def patients_of(
 ) -> list[str | None]:
     """Each sample's patient, spelt as it first is; None if neither its cell nor its name tells."""
     unknown = [s for s, cell in zip(samples, cells, strict=True) if cell and names_no_one(cell)]
-    what = "samples whose patient the sample sheet calls unknown"
+    what = "samples whose patient is called unknown"
     audit.count("unknown_patient", len(unknown), what, unknown)
     names = [
         cell if cell and not names_no_one(cell) else patient_of(sample)

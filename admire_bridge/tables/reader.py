@@ -102,7 +102,7 @@ class Table:
             )
         text = pc.utf8_trim_whitespace(pc.fill_null(distinct.cast(pa.string()), ""))
         if not pc.all(pc.string_is_ascii(text)).as_py():
-            text = pa.array(text.to_pandas().str.normalize("NFC"), pa.string())
+            text = pa.array(map(cells.plain_text, text.to_pylist()), pa.string())
         tidy = text.dictionary_encode()
         return np.asarray(tidy.indices)[np.asarray(encoded.indices)], tidy.dictionary.to_pylist()
 
@@ -234,7 +234,7 @@ def read_names(source: object, audit: Audit, role: str, headers: Sequence[str]) 
 
 def _from_frame(frame: pd.DataFrame, name: str) -> Table:
     """An index that says more than the row number becomes the first columns."""
-    series = [(str(title).strip(), values) for title, values in frame.items()]
+    series = [(cells.plain_text(str(title)), values) for title, values in frame.items()]
     index = frame.index
     if any(index.names) or not pd.api.types.is_integer_dtype(index.dtype):
         series[:0] = [

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.tables.barcodes import is_tcga_normal, patient_of, shorter_forms, tcga_sample_of
+from admire_bridge.tables.barcodes import is_normal, patient_of, shorter_forms, tcga_sample_of
 
 SAMPLE_COLUMNS = (
     *("sample", "sample_id", "sample_name", "samples", "Tumor_Sample_Barcode", "id"),
-    *("GDC_Aliquot", "aliquot", "barcode", "array", "name"),
+    *("GDC_Aliquot", "GDC_Aliquot_ID", "aliquot", "aliquot_id", "barcode", "array", "name"),
 )
 
 
@@ -54,12 +54,12 @@ def listed_as(samples: Sequence[str], names: Sequence[str]) -> dict[str, str]:
 def meant_by(names: Sequence[str], samples: Sequence[str]) -> dict[str, list[str]]:
     """For each name the sample of that name, or else those that it is a shorter barcode of."""
     known = set(samples)
-    has_tumours = not all(map(is_tcga_normal, samples))
+    has_tumours = not all(map(is_normal, samples))
     longer: dict[str, list[str]] = {}
     for sample in samples:
         for form in shorter_forms(sample):
             # A patient stands for the tumours.
-            if not (has_tumours and form == patient_of(sample) and is_tcga_normal(sample)):
+            if not (has_tumours and form == patient_of(sample) and is_normal(sample)):
                 longer.setdefault(form, []).append(sample)
     return {name: [name] if name in known else longer.get(name, []) for name in names}
 
@@ -95,7 +95,7 @@ def _spelling(name: str) -> str:
 
 
 def _is_tcga_tumour(name: str) -> bool:
-    return (patient_of(name) or "").startswith("TCGA") and not is_tcga_normal(name)
+    return (patient_of(name) or "").startswith(("TCGA", "TARGET")) and not is_normal(name)
 
 
 def _closest(name: str, barcodes: list[str]) -> str:

@@ -1,9 +1,10 @@
 """The table that says what is known of each sample."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from admire_bridge.runtime.audit import Audit
@@ -35,7 +36,7 @@ class SampleSheet:
         return None if column is None else self.table.title(column)
 
     def is_numeric(self, column: str) -> bool:
-        return self.table.is_numeric(self.table.require(column))
+        return self._without_words_for_missing(column).is_numeric(0)
 
     def text(self, column: str, samples: Sequence[str]) -> list[str | None]:
         """Each sample's cell; None if that is missing, or the sheet lacks the sample."""
@@ -45,23 +46,39 @@ class SampleSheet:
 
     def numbers(self, column: str, samples: Sequence[str]) -> NDArray[np.float64]:
         """Each sample's number; NaN if that is missing, or the sheet lacks the sample."""
-        values = np.append(self.table.numbers(self.table.require(column)), np.nan)
+        values = np.append(self._without_words_for_missing(column).numbers(0), np.nan)
         return values[[self.rows.get(sample, -1) for sample in samples]]
+
+    def _without_words_for_missing(self, name: str) -> Table:
+        column = self.table.require(name)
+        cells = self.table.columns[column]
+        if pa.types.is_string(cells.type):
+            cells = pa.array(
+                [None if names_no_group(c) else c for c in self.table.text(column)], pa.string()
+            )
+        return replace(self.table, header=[self.table.title(column)], columns=[cells])
 
 
 def read_sample_sheet(
-    source: object, audit: Audit, samples: Collection[str] = (), columns: Iterable[str] = ()
+    source: object,
+    audit: Audit,
+    samples: Collection[str] = (),
+    columns: Iterable[str] = (),
+    patients: Collection[str] = (),
 ) -> SampleSheet:
     """Read a file or a DataFrame with a row for each sample.
 
     Give the `samples` of the data: the column that holds most of them then names the samples,
     whatever its header, and a sheet with none of them is an error. The `columns` that you will ask
-    for help to tell the header from a title.
+    for help to tell the header from a title. In their place, a sheet may name their `patients`.
     """
     table = read_table(source, audit, "sample sheet", known=[*SAMPLE_COLUMNS, *columns])
     if not len(table):
         raise InputError(f"{table.name} lists no samples.")
-    naming = _naming_column(table, {form for name in samples for form in shorter_forms(name)})
+    names = {form for name in samples for form in shorter_forms(name)}
+    if patients and all(names.isdisjoint(table.labels(c)[1]) for c in range(table.width)):
+        names.update(patients)
+    naming = _naming_column(table, names)
     rows: dict[str, int] = {}
     repeats = []
     for row, name in enumerate(table.text(naming)):

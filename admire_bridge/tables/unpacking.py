@@ -3,13 +3,17 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from xopen import xopen
 
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import refuse_past_limit
+from admire_bridge.tables.cells import ODD_SPACE
 
 _BLOCK_BYTES = 2**24
 # Notes with line breaks in them stand in sample sheets, which are small.
@@ -28,6 +32,11 @@ def utf8_of(path: Path, audit: Audit) -> bytes:
     audit.count(
         "decoded", encoding != "utf-8", "files not in UTF-8", [f"{path.name} as {encoding}"]
     )
+    if not text.isascii():
+        spaces = len(ODD_SPACE.findall(text.decode()))
+        audit.count(
+            "odd_spaces", spaces, "non-breaking or invisible spaces made plain", [path.name]
+        )
     return _with_a_line_for_each_row(text)
 
 
@@ -39,21 +48,45 @@ def _with_a_line_for_each_row(data: bytes) -> bytes:
     return data
 
 
-def _unpacked(path: Path) -> bytes:
-    limit = "bytes in a file, unpacked"
-    refuse_past_limit(path.stat().st_size, limit, path.name)
-    unpacked = io.BytesIO()
-    # Without a name to go by, xopen goes by the content: browsers unpack a file and keep its .gz.
+def lines_of(path: Path) -> Iterator[str]:
+    """A text file's lines, unpacked only as far as they are asked for. Damage ends them."""
+    with suppress(InputError), _opened(path) as stream:
+        while line := stream.readline(_BLOCK_BYTES):
+            yield line.decode(errors="replace")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
-        with xopen(io.BytesIO(path.read_bytes()), "rb", threads=0) as stream:
-            while unpacked.write(stream.read(_BLOCK_BYTES)):
-                refuse_past_limit(unpacked.tell(), limit, path.name)
-    except InputError:
+        # Given no name, xopen goes by the content: a browser can unpack a file and keep its .gz.
+        with (
+            path.open("rb") as file,
+            open(file.fileno(), "rb", closefd=False) as nameless,
+            xopen(nameless, "rb", threads=0) as stream,
+        ):
+            yield stream
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # each codec has errors of its own
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {reason}.") from error
-    return unpacked.getvalue()
+
+
+def _unpacked(path: Path) -> bytes:
+    refuse_past_limit(path.stat().st_size, "bytes in a file, unpacked", path.name)
+    size = rows = 0
+    # It is measured before it is held, since a small file can unpack to more than there is memory.
+    with _opened(path) as stream:
+        first = block = stream.read(_BLOCK_BYTES)
+        while block:
+            size, rows = size + len(block), rows + block.count(b"\n")
+            refuse_past_limit(size, "bytes in a file, unpacked", path.name)
+            refuse_past_limit(rows - 1, "rows in a file", path.name)
+            block = stream.read(_BLOCK_BYTES)
+    if size == len(first):
+        return first
+    with _opened(path) as stream:
+        return stream.read(size)
 
 
 def _decoded(data: bytes) -> tuple[bytes, str | None]:

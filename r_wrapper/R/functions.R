@@ -7,10 +7,12 @@
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
-#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`, `"ascat"`,
-#'   `"gdc-ascat"`, `"cnvkit"`, `"gatk"`, `"ichorcna"`, `"qdnaseq"`,
-#'   `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`, `"gdc"`, `"pscbs"`,
-#'   `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
+#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`,
+#'   `"battenberg-clones"`, `"ascat"`, `"ascatngs"`, `"gdc-ascat"`,
+#'   `"absolute"`, `"titancna"`, `"dragen"`, `"canvas"`, `"cnvkit"`, `"gatk"`,
+#'   `"ichorcna"`, `"qdnaseq"`, `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`,
+#'   `"wisecondorx"`, `"cnmops"`, `"gdc"`, `"depmap"`, `"depmap-wgs"`, `"ccle"`,
+#'   `"pscbs"`, `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
 #' @param valueScale What the values are; by default the caller or the numbers
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
@@ -137,10 +139,12 @@ admire <- function(
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
-#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`, `"ascat"`,
-#'   `"gdc-ascat"`, `"cnvkit"`, `"gatk"`, `"ichorcna"`, `"qdnaseq"`,
-#'   `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`, `"gdc"`, `"pscbs"`,
-#'   `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
+#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`,
+#'   `"battenberg-clones"`, `"ascat"`, `"ascatngs"`, `"gdc-ascat"`,
+#'   `"absolute"`, `"titancna"`, `"dragen"`, `"canvas"`, `"cnvkit"`, `"gatk"`,
+#'   `"ichorcna"`, `"qdnaseq"`, `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`,
+#'   `"wisecondorx"`, `"cnmops"`, `"gdc"`, `"depmap"`, `"depmap-wgs"`, `"ccle"`,
+#'   `"pscbs"`, `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
 #' @param valueScale What the values are; by default the caller or the numbers
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
@@ -210,10 +214,12 @@ checkCohort <- function(
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
-#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`, `"ascat"`,
-#'   `"gdc-ascat"`, `"cnvkit"`, `"gatk"`, `"ichorcna"`, `"qdnaseq"`,
-#'   `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`, `"gdc"`, `"pscbs"`,
-#'   `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
+#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`,
+#'   `"battenberg-clones"`, `"ascat"`, `"ascatngs"`, `"gdc-ascat"`,
+#'   `"absolute"`, `"titancna"`, `"dragen"`, `"canvas"`, `"cnvkit"`, `"gatk"`,
+#'   `"ichorcna"`, `"qdnaseq"`, `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`,
+#'   `"wisecondorx"`, `"cnmops"`, `"gdc"`, `"depmap"`, `"depmap-wgs"`, `"ccle"`,
+#'   `"pscbs"`, `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
 #' @param valueScale What the values are; by default the caller or the numbers
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only

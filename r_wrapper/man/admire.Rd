@@ -77,10 +77,12 @@ ploidy.}
 against it.}
 
 \item{format}{Caller that wrote the input; by default its columns tell. One
-of \code{"facets"}, \code{"sequenza"}, \code{"purple"}, \code{"battenberg"}, \code{"ascat"},
-\code{"gdc-ascat"}, \code{"cnvkit"}, \code{"gatk"}, \code{"ichorcna"}, \code{"qdnaseq"},
-\code{"qdnaseq-bins"}, \code{"freec-ratio"}, \code{"freec"}, \code{"gdc"}, \code{"pscbs"},
-\code{"dnacopy"}, \code{"xena"}, \code{"seg"}, \code{"matrix"}.}
+of \code{"facets"}, \code{"sequenza"}, \code{"purple"}, \code{"battenberg"},
+\code{"battenberg-clones"}, \code{"ascat"}, \code{"ascatngs"}, \code{"gdc-ascat"},
+\code{"absolute"}, \code{"titancna"}, \code{"dragen"}, \code{"canvas"}, \code{"cnvkit"}, \code{"gatk"},
+\code{"ichorcna"}, \code{"qdnaseq"}, \code{"qdnaseq-bins"}, \code{"freec-ratio"}, \code{"freec"},
+\code{"wisecondorx"}, \code{"cnmops"}, \code{"gdc"}, \code{"depmap"}, \code{"depmap-wgs"}, \code{"ccle"},
+\code{"pscbs"}, \code{"dnacopy"}, \code{"xena"}, \code{"seg"}, \code{"matrix"}.}
 
 \item{valueScale}{What the values are; by default the caller or the numbers
 tell. One of \code{"log2"}, \code{"log10"}, \code{"ratio"}, \code{"copies"}.}

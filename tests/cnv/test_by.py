@@ -208,7 +208,7 @@ def test_what_is_left_out_is_counted(run, sheet):
 def test_spacing_does_not_split_a_cohort(run, sheet):
     sheet["type"] = ["small\xa0cell", "Small  cell", "small cell"] * 12
     results = run()
-    assert (list(results), counts(results)) == (["small cell"], {"cohort_spellings": 24})
+    assert (list(results), counts(results)) == (["small cell"], {"cohort_spellings": 12})
     assert len(run(by=None, subset="type=SMALL\xa0cell").samples) == 36
 
 

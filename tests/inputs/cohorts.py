@@ -293,10 +293,127 @@ WRITERS = {
 }
 
 
-def write_as(caller, segments, folder):
-    name, table = WRITERS[caller]
+def _columns(header, *values):
+    """Each value is the name of a column, a function of the rows, or a constant."""
+
+    def table(s):
+        cells = [v(s) if callable(v) else s[v] if v in list(s) else v for v in values]
+        return _table(header, *cells)
+
+    return table
+
+
+_PLACE = ("chrom", "start", "end")
+WRITERS |= {
+    "battenberg-clones": (
+        "{}_copynumber.txt",
+        _columns(
+            "chr startpos endpos nMaj1_A nMin1_A frac1_A nMaj2_A nMin2_A frac2_A",
+            *_PLACE,
+            lambda s: s.copies - (s.copies == 3),
+            0,
+            lambda s: np.where(s.copies == 3, 0.5, 1),
+            lambda s: np.where(s.copies == 3, 3, np.nan),
+            lambda s: np.where(s.copies == 3, 1, np.nan),
+            lambda s: np.where(s.copies == 3, 0.5, np.nan),
+        ),
+    ),
+    "ascatngs": (
+        "{}.copynumber.caveman.csv",
+        _columns(
+            "n chr from to a b c d", lambda s: range(1, len(s) + 1), *_PLACE, 2, 1, "copies", 0
+        ),
+    ),
+    "absolute": (
+        "{}.segtab.txt",
+        _columns(
+            "sample Chromosome Start.bp End.bp n_probes copy_ratio modal_cn",
+            *("sample", *_PLACE, "n_markers", 0.5, "copies"),
+        ),
+    ),
+    "titancna": (
+        "optimalClusterSolution/{}_cluster2.segs.txt",
+        _columns(
+            "Sample Chromosome Start_Position.bp. End_Position.bp. Length.snp. Median_Ratio "
+            "Median_logR TITAN_call Copy_Number",
+            *("sample", *_PLACE, "n_markers", 0.5, "log2", "HET", 2),
+        ),
+    ),
+    "wisecondorx": (
+        "{}_segments.bed",
+        _columns("chr start end ratio zscore", *_PLACE, "log2", 3.5),
+    ),
+    "cnmops": (
+        "{}.tsv",
+        _columns(
+            "seqnames start end sampleName median mean CN",
+            *(*_PLACE, "sample", "log2", 0.1, lambda s: "CN" + s.copies.astype(str)),
+        ),
+    ),
+    "depmap": (
+        "{}/OmicsCNSegmentsProfile.csv",
+        _columns(
+            "ProfileID Chromosome Start End SegmentMean NumProbes Status",
+            *("sample", *_PLACE, lambda s: s.copies / 2, "n_markers", "+"),
+        ),
+    ),
+    "depmap-wgs": (
+        "{}/OmicsCNSegmentsWGS.csv",
+        _columns(
+            "SequencingID ModelID CONTIG START END SEGMENT_COPY_NUMBER",
+            *("sample", lambda s: "ACH-" + s["sample"], *_PLACE, lambda s: s.copies / 2),
+        ),
+    ),
+    "ccle": (
+        "{}/CCLE_segment_cn.csv",
+        _columns(
+            "DepMap_ID Chromosome Start End Segment_Mean Num_Probes Status",
+            *("sample", *_PLACE, lambda s: s.copies / 2, "n_markers", "+"),
+        ),
+    ),
+}
+
+
+def _vcf(s, source, length, fields, values):
+    """As DRAGEN and Canvas write it: POS is the base before a variant, but not before REF."""
+    lines = ["##fileformat=VCFv4.2", "##EstimatedTumorPurity=0.65", "##OverallPloidy=2.00"]
+    lines.append(f"#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {s['sample'].iloc[0]}")
+    for row in s.itertuples():
+        call = "REF" if row.copies == 2 else "GAIN" if row.copies > 2 else "LOSS"
+        alt = "." if call == "REF" else "<CNV>"
+        name = f"{source}:{call}:{row.chrom}:{row.start}-{row.end}"
+        lines.append(
+            f"{row.chrom} {row.start - (call != 'REF')} {name} N {alt}"
+            f" 99 PASS END={row.end};{length}={row.end - row.start + 1} {fields} {values(row)}"
+        )
+    return "\n".join(lines).replace(" ", "\t") + "\n"
+
+
+VCF_WRITERS = {
+    "dragen": (
+        "{}.cnv.vcf",
+        lambda s: _vcf(
+            s, "DRAGEN", "REFLEN", "GT:CN:CNF:BC", lambda r: f"0/1:2:{r.copies}:{r.n_markers}"
+        ),
+    ),
+    "canvas": (
+        "{}/CNV.vcf",
+        lambda s: _vcf(
+            s, "Canvas", "CNVLEN", "RC:BC:CN:MCC", lambda r: f"99.5:{r.n_markers}:{r.copies}:."
+        ),
+    ),
+}
+HEADERLESS = ("freec", "ascatngs")
+
+
+def write_as(caller, segments, folder, name=None):
+    usual, content = (WRITERS | VCF_WRITERS)[caller]
     for sample, own in segments.groupby("sample"):
-        path = folder / name.format(sample)
-        path.parent.mkdir(exist_ok=True)
-        table(own).to_csv(path, sep="\t", index=False, header=caller != "freec")
+        path = folder / (name or usual).replace("{}", sample)
+        path.parent.mkdir(exist_ok=True, parents=True)
+        if caller in VCF_WRITERS:
+            path.write_text(content(own))
+        else:
+            separator = "," if path.suffix == ".csv" else "\t"
+            content(own).to_csv(path, sep=separator, index=False, header=caller not in HEADERLESS)
     return folder

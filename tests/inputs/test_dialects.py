@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from inputs.cohorts import (
     MARKERS,
+    VCF_WRITERS,
     WRITERS,
     assert_same,
     cohort_of,
@@ -161,10 +162,10 @@ def events(segments):
 
 
 def test_every_caller_has_a_writer():
-    assert {*WRITERS, "seg"} == set(CALLER_NAMED)
+    assert {*WRITERS, *VCF_WRITERS, "seg"} == set(CALLER_NAMED)
 
 
-@pytest.mark.parametrize("caller", WRITERS)
+@pytest.mark.parametrize("caller", WRITERS | VCF_WRITERS)
 def test_a_cohort_gives_the_same_events_in_each_dialect(tmp_path, segments, events, caller):
     folder = write_as(caller, segments, tmp_path)
     result = ab.admire(folder, markers=MARKERS, fdr=0.05)
@@ -241,7 +242,7 @@ def test_neutral_gaps_reach_over_the_whole_build():
     [
         ("seg.mean", lambda s: s.copies),
         ("seg.mean", lambda s: s.copies / 2),
-        ("seg.mean", lambda s: np.where(s["sample"] == "S3", s.copies, s.log2)),
+        ("seg.mean", lambda s: np.where(s["sample"] == "S3", s.copies * 1.1, s.log2)),
         ("value", lambda s: s.copies / 2),
         ("value", lambda s: s.n_markers),
         ("value", lambda s: np.sign(s.log2)),

@@ -3,11 +3,21 @@
 import os
 import random
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from inputs.cohorts import MARKERS, WRITERS, assert_same, cohort_of, copies_by_bin, segments_of
+from inputs.cohorts import (
+    HEADERLESS,
+    MARKERS,
+    VCF_WRITERS,
+    WRITERS,
+    assert_same,
+    cohort_of,
+    copies_by_bin,
+    segments_of,
+)
 
 import admire_bridge as ab
 from admire_bridge.runtime.audit import Audit
@@ -58,7 +68,11 @@ CELLS = [
 def damaged(text, rng):
     rows = [line.split("\t") for line in text.splitlines()]
     for _ in range(rng.randint(1, 3)):
-        row, column, cell = rng.randrange(len(rows)), rng.randrange(len(rows[0])), rng.choice(CELLS)
+        row, column, cell = (
+            rng.randrange(len(rows)),
+            rng.randrange(len(rows[-1])),
+            rng.choice(CELLS),
+        )
         match rng.randrange(7):
             case 0:
                 rows = [r[:column] + r[column + 1 :] or [""] for r in rows]
@@ -97,10 +111,19 @@ INPUTS = {
     **{
         caller: (text_of(table(SEGMENTS[SEGMENTS["sample"] == "S1"])), cohort_of)
         for caller, (_, table) in WRITERS.items()
+        if caller not in HEADERLESS
     },
     "freec": (
         text_of(WRITERS["freec"][1](SEGMENTS[SEGMENTS["sample"] == "S1"]), header=False),
         lambda path: cohort_of(path, ploidy=2),
+    ),
+    "vcf": (
+        VCF_WRITERS["dragen"][1](SEGMENTS[SEGMENTS["sample"] == "S1"]),
+        lambda path: cohort_of(shutil.copy(path, path.with_suffix(".vcf"))),
+    ),
+    "ascatngs": (
+        text_of(WRITERS["ascatngs"][1](SEGMENTS[SEGMENTS["sample"] == "S1"]), False),
+        cohort_of,
     ),
     "no header": (text_of(PLAIN, False), cohort_of),
     "with genome": (

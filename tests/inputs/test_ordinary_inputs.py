@@ -75,8 +75,9 @@ def test_segments_with_unknown_columns_are_no_matrix(tmp_path):
 @pytest.mark.parametrize("name", ["Name", "patient", "ModelID"])
 def test_lesser_names_for_the_column_of_samples(tmp_path, name):
     clean, table = cohort_of(plain())[0], plain().rename(columns={"sample": name})
-    for data in (table, saved(table, tmp_path / "all.tsv"), plain().assign(**{name: "x"})):
+    for data in (table, saved(table, tmp_path / "all.tsv")):
         assert_same(cohort_of(data)[0], clean)
+    assert cohort_of(plain().assign(**{name: "x"}))[0].samples == clean.samples
 
 
 def test_files_keep_their_names_beside_names_of_segments_or_of_one_patient(tmp_path):
@@ -116,6 +117,9 @@ def test_unknown_patients_are_not_one_patient(word):
     sheet = pd.DataFrame({"sample": [f"S{n}" for n in range(5)], "patient": [word] * 3 + ["a"] * 2})
     cohort, audit = cohort_of(plain(5), sample_sheet=sheet)
     assert cohort.patient_names == ("S0", "S1", "S2", "a")
+    in_file = plain(5).merge(sheet)
+    cohort, audit = cohort_of(in_file)
+    assert cohort.patient_names == ("S0", "S1", "S2", "a")
     assert counts(audit)["unknown_patient"] == 3
 
 
@@ -136,9 +140,9 @@ def test_y_without_sexes_is_not_called_unmeasured(matrix):
     assert (found["y_markers"], found["uncovered_markers"]) == (400, 1)
 
 
-@pytest.mark.parametrize("end", [2_000_000, 3_500_000])
-def test_nothing_but_pseudoautosomal_data_names_that_cause(end):
-    table = seg(("a", "X", 100_000, end, 0.1), ("b", "X", 100_000, end, -0.1))
-    with pytest.raises(ab.InputError, match="partner on Y") as error:
+@pytest.mark.parametrize("end", [92_000_000, 93_500_000])
+def test_nothing_but_the_x_transposed_region_names_that_cause(end):
+    table = seg(("a", "X", 89_000_000, end, 0.1), ("b", "X", 89_000_000, end, -0.1))
+    with pytest.raises(ab.InputError, match="resembles Y") as error:
         cohort_of(table, genome="hg19")
     assert "--exclude" not in str(error.value)

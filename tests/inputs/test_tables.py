@@ -188,4 +188,4 @@ def test_a_sample_sheet(saved):
     ],
 )
 def test_barcodes(sample, patient, is_normal):
-    assert (barcodes.patient_of(sample), barcodes.is_tcga_normal(sample)) == (patient, is_normal)
+    assert (barcodes.patient_of(sample), barcodes.is_normal(sample)) == (patient, is_normal)

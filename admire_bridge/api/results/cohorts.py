@@ -13,7 +13,7 @@ from admire_bridge.api.results.cnv import CnvResult, expected_files
 from admire_bridge.cnv.annotate.genes import text_column
 from admire_bridge.cnv.findings import EVENTS, CnvFindings, error_rate
 from admire_bridge.folders.findings import Findings
-from admire_bridge.folders.format import RECORD, write_result
+from admire_bridge.folders.format import RECORD, result_folder, write_result
 from admire_bridge.folders.names import folder_names, refuse_unwritable
 from admire_bridge.folders.replacing import replacing
 from admire_bridge.genome.names import natural_key
@@ -82,7 +82,7 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
 
         `extras` are those of `CnvResult.save`: report, gistic and plot_format.
         """
-        folder = Path(folder).expanduser()
+        folder = result_folder(folder)
         save_cohorts(folder, self.record, list(self), self.items(), extras)
         return folder
 

@@ -13,16 +13,19 @@ from admire_bridge.cnv.annotate.reference import Reference
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
+from admire_bridge.cnv.read.segments import parse_input
 from admire_bridge.genome.names import bare_name
 from admire_bridge.genome.receptors import receptor_loci
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.runtime.errors import InputError
-from admire_bridge.runtime.scratch import blocks
-from admire_bridge.tables.reader import is_path
+from admire_bridge.runtime.errors import InputError, broken_rule
+from admire_bridge.tables.barcodes import is_tumour
 
 FEWEST_NORMALS = 3
 # A region explains an event if it holds the summit, or this share of the event.
 _SHARE = 0.25
+# Two profiles that take the same first steps, and at least the fewest, are one.
+_FEWEST_STEPS, _STEPS_COMPARED = 10, 64
 _OF_THE_TUMOURS = ("keep", "sample_sheet", "sample_names", "patient", "sex")
 
 
@@ -32,10 +35,6 @@ class Normals:
     def __init__(self, options: CnvOptions) -> None:
         self.options = options
         self.cohort, self.audit = _read_normals(options)
-        left_out = self.audit.changes.get("tcga_normals")
-        self.are_among_tumours = bool(left_out)
-        if left_out:
-            self.cohort, self.audit = _read_normals(replace(options, keep=left_out["examples"]))
         if len(self.cohort.patient_names) < FEWEST_NORMALS:
             raise InputError(
                 f"--normals needs at least {FEWEST_NORMALS} people, and has "
@@ -68,9 +67,7 @@ class NormalsReader:
         normals = self._of_build[build]
         known = {tuple(entry.values()) for entry in audit.inputs}
         further = [entry for entry in normals.audit.inputs if tuple(entry.values()) not in known]
-        is_same_file = is_path(source) and not further
-        if not normals.are_among_tumours and (is_same_file or _are_same(normals.cohort, tumours)):
-            raise InputError("--normals holds the tumours too. Give it the normal samples alone.")
+        _refuse_tumours(_also_among(normals.cohort, tumours))
         audit.inputs += [entry | {"role": "normals"} for entry in further]
         for key, change in normals.audit.changes.items():
             audit.changes[f"normals_{key}"] = change | {"what": f"{change['what']}, in the normals"}
@@ -108,9 +105,14 @@ def flags(
 def _read_normals(options: CnvOptions) -> tuple[Cohort, Audit]:
     audit = Audit()
     try:
+        parsed = parse_input(options.normals, options, audit)
+        # Barcodes or a caller's file names can tell the normals from the tumours beside them.
+        normals = parsed.described.normals
+        if not normals:
+            _refuse_tumours(list(filter(is_tumour, parsed.described.names)))
         cohort = build_cohort(
-            options.normals,
-            options,
+            parsed,
+            replace(options, keep=normals or None),
             audit,
             join_by_default=options.joins_by_default,
             threads=options.threads,
@@ -120,8 +122,34 @@ def _read_normals(options: CnvOptions) -> tuple[Cohort, Audit]:
     return cohort, audit
 
 
-def _are_same(one: Cohort, other: Cohort) -> bool:
-    ours, theirs = one.profiles.values, other.profiles.values
-    return len(ours) == len(theirs) and all(
-        np.array_equal(ours[block], theirs[block], equal_nan=True) for block in blocks(len(ours))
-    )
+def _refuse_tumours(names: list[str]) -> None:
+    if names:
+        rule = "--normals holds the tumours too, and must hold normal samples alone"
+        raise InputError(broken_rule(rule, names, "Take them out.", "sample"))
+
+
+def _also_among(normals: Cohort, tumours: Cohort) -> list[str]:
+    """The normals that have a tumour's profile, under any name and however they were centred."""
+    by_signs: dict[bytes, list[Floats]] = {}
+    for sample in range(len(tumours.samples)):
+        steps = _first_steps(tumours, sample)
+        by_signs.setdefault((steps > 0).tobytes(), []).append(steps)
+    same = []
+    for sample, name in enumerate(normals.samples):
+        steps = _first_steps(normals, sample)
+        alike = by_signs.get((steps > 0).tobytes(), [])
+        if any(np.allclose(steps, other, atol=1e-5) for other in alike) and (
+            len(steps) >= _FEWEST_STEPS or (len(steps) and name in tumours.samples)
+        ):
+            same.append(name)
+    return same
+
+
+def _first_steps(cohort: Cohort, sample: int) -> Floats:
+    """From one value to the next. X and Y are left out, since their level depends on the sexes."""
+    values, stops = cohort.profiles.runs(sample)
+    names = [bare_name(name) for name in cohort.markers.chromosomes]
+    first_of_sex = next((c for c, name in enumerate(names) if name in tuple("XYZW")), 0)
+    values = values[: np.searchsorted(stops, cohort.markers.bounds[first_of_sex or -1], "right")]
+    steps: Floats = np.diff(values[~np.isnan(values)])
+    return steps[np.abs(steps) > 1e-5][:_STEPS_COMPARED]

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate.genes import gene_calls
-from admire_bridge.cnv.annotate.regions import DECIMALS, markers_of_genes
+from admire_bridge.cnv.annotate.regions import DECIMALS, markers_near_genes
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.folders.number_rows import Rows, write_rows
@@ -49,11 +49,16 @@ class BySample(NamedTuple):
 
 
 def values_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
-    first, stop = markers_of_genes(genes, cohort.markers)
+    first, stop = markers_near_genes(genes, cohort.markers)
 
     def rows(block: slice) -> NDArray[np.float64]:
-        means = sample_means(cohort.profiles, first[block], stop[block])
-        return np.add(means.round(DECIMALS, out=means), 0, out=means)  # which turns -0 into 0
+        is_measured = first[block] < stop[block]
+        means: NDArray[np.float64] = np.full((len(is_measured), len(cohort.samples)), np.nan)
+        means[is_measured] = sample_means(
+            cohort.profiles, first[block][is_measured], stop[block][is_measured]
+        )
+        np.add(means.round(DECIMALS, out=means), 0, out=means)  # which turns -0 into 0
+        return means
 
     return BySample(pd.Index(genes["gene"]), cohort.samples, rows)
 

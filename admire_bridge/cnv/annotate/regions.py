@@ -10,11 +10,13 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.genome.chromosomes import loci
-from admire_bridge.numeric.types import Floats, Ints
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
 # Of the log2 ratios in the tables of genes and arms.
 DECIMALS = 3
+# A marker says nothing of a gene that is farther off than this, in bases and in typical steps.
+_FAR_BASES, _FAR_STEPS = 1_000_000, 5
 
 
 def loci_of(regions: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]:
@@ -37,6 +39,21 @@ def markers_of_genes(genes: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]
     low, high = markers.by_chromosome[chromosome_numbers(genes["chrom"], markers)].T
     has_none = first == stop
     return np.maximum(first - has_none, low), np.minimum(stop + has_none, high)
+
+
+def markers_near_genes(genes: pd.DataFrame, markers: Markers) -> tuple[Ints, Ints]:
+    """As `markers_of_genes`, without flanking markers that lie far away. That can leave none."""
+    first, stop = markers_of_genes(genes, markers)
+    far = max(_FAR_BASES, _FAR_STEPS * markers.spans.sum() / len(markers))
+    start, end = genes["start"].to_numpy(), genes["end"].to_numpy()
+
+    def is_far(marker: Ints) -> Bools:
+        position = markers.positions[marker]
+        beyond: Bools = np.maximum(start - position, position - end) > far
+        return beyond
+
+    near = first + is_far(first)
+    return near, np.maximum(stop - is_far(stop - 1), near)
 
 
 def cohort_profile(profiles: Profiles, cap: float, mapper: Mapper = map) -> NDArray[np.float64]:

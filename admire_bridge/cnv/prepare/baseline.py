@@ -1,44 +1,26 @@
 """The level that counts as neutral: in each sample, and on the sex chromosomes."""
 
 from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.prepare.sexes import contradicted
 from admire_bridge.cnv.prepare.tracks import Tracks
-from admire_bridge.cnv.read.selection import SEX_COLUMNS, Annotations
-from admire_bridge.genome.chromosomes import Chromosomes
+from admire_bridge.genome.chromosomes import Chromosomes, loci
 from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
-from admire_bridge.runtime.errors import InputError, broken_rule
-from admire_bridge.tables.layout import column_key
-from admire_bridge.tables.missing import names_no_one
 
-_SEX_NAMED = (
-    dict.fromkeys(("f", "female", "woman", "xx"), "female")
-    | dict.fromkeys(("m", "male", "man", "xy"), "male")
-    | dict.fromkeys(("", "u", "other"), "")
-)
 # The log2 ratios of an unaltered chromosome: against a reference of the same sex, and against
 # one with one X (for women) or with two copies of everything (for men).
 _UNALTERED = {"female": (0.0, 1.0), "male": (0.0, -1.0)}
 _NEAR = 0.07
 _FAR = 0.3
-
-
-def read_sexes(
-    samples: Sequence[str], annotations: Annotations, given: str | None
-) -> NDArray[np.str_]:
-    """For each sample "female", "male", or "" if unknown."""
-    column = annotations.column(given, SEX_COLUMNS, "sex")
-    cells = annotations.text(column, samples)
-    words = [column_key(cell) if cell and not names_no_one(cell) else "" for cell in cells]
-    if odd := sorted(set(words) - _SEX_NAMED.keys()):
-        rule = f"The sample sheet's {column} must be female, male, F, M, XX, XY or NA"
-        raise InputError(
-            broken_rule(rule, odd, "Numbers differ between labs: write it out.", "value")
-        )
-    return np.array([_SEX_NAMED[word] for word in words], "U6")
+# With more sexes unknown than this, the level of X is that of its centring.
+_MOST_UNKNOWN = 0.25
 
 
 def centre(
@@ -56,40 +38,75 @@ def centre(
     return levels
 
 
+class SexChromosomes(NamedTuple):
+    # Whether too few sexes are known for the level of X or Y to say anything.
+    are_own_background: bool
+    # Of X, before the sexes are taken out.
+    x_levels: NDArray[np.float64]
+    # Those that were believed.
+    sexes: NDArray[np.str_]
+
+
 def level_sex_chromosomes(
-    tracks: Tracks, chromosomes: Chromosomes, sexes: NDArray[np.str_], audit: Audit
-) -> tuple[bool, NDArray[np.float64]]:
-    """Take the sexes out of X and Y. Return whether X is its own background, and its levels."""
+    tracks: Tracks,
+    chromosomes: Chromosomes,
+    samples: Sequence[str],
+    sexes: NDArray[np.str_],
+    audit: Audit,
+) -> SexChromosomes:
+    """Take the sexes out of X and Y."""
     x, y = chromosomes.x, chromosomes.y
     numbers = np.arange(len(chromosomes.bare))
-    are_known = bool((sexes != "").any()) and bool(chromosomes.is_autosome(numbers).any())
+    x_levels, y_levels = tracks.levels(numbers == x), tracks.levels(numbers == y)
+    # Without autosomes there is nothing to compare their levels with.
+    as_mammals = np.where(chromosomes.is_autosome(numbers).any(), sexes, "")
     if {"Z", "W"} & {chromosomes.bare[c] for c in (x, y) if c is not None}:
         # In birds it is the female that has one of each.
-        sexes = np.where(sexes == "", "", np.where(sexes == "male", "female", "male"))
-    x_levels = tracks.levels(numbers == x)
+        as_mammals = np.where(as_mammals == "", "", np.where(sexes == "male", "female", "male"))
+    doubted = contradicted(as_mammals, x_levels, y_levels)
+    what = "samples read as of unknown sex, since X and Y contradict the sample sheet"
+    audit.warn("contradicted_sex", what, list(compress(samples, doubted)), "Check its labels.")
+    as_mammals[doubted] = ""
+    unknown = as_mammals == ""
+    are_apart = bool(unknown.mean() > _MOST_UNKNOWN)
+
+    why = "no sexes are known" if unknown.all() else "too few sexes are known"
     if x is not None:
         baselines = x_levels.copy()
-        for sex in _UNALTERED if are_known else ():
-            baselines[sexes == sex] = _baseline(x_levels[sexes == sex], sex)
-        tracks.subtract(baselines, x)
+        for sex in () if are_apart else _UNALTERED:
+            baselines[as_mammals == sex] = _baseline(x_levels[as_mammals == sex], sex)
+        _level_x(tracks, chromosomes, x, baselines)
         audit.understood[f"chromosome {chromosomes.bare[x]}"] = (
-            "on each sex's own baseline"
-            if are_known
-            else "focal events only, since no sexes are given"
+            f"focal events only, since {why}" if are_apart else "on each sex's own baseline"
         )
     if y is not None:
-        baselines = np.full(len(sexes), np.nan)
-        if are_known:
-            men = sexes == "male"
-            baselines[men] = _baseline(tracks.levels(numbers == y)[men], "male", on_y=True)
-        tracks.subtract(baselines, y)
+        men = (as_mammals == "male") & (not are_apart)
+        tracks.subtract(np.where(men, _baseline(y_levels[men], "male", on_y=True), np.nan), y)
         audit.understood[f"chromosome {chromosomes.bare[y]}"] = (
-            "in the sex that has it" if are_known else "left out, since no sexes are given"
+            f"left out, since {why}" if are_apart else "in the sex that has it"
         )
-    if are_known and (x is not None or y is not None):
+    if not unknown.all() and (x is not None or y is not None):
         what = "samples of unknown sex, whose X is centred on itself and whose Y is left out"
-        audit.count("unknown_sex", how_many(sexes == ""), what)
-    return not are_known, x_levels
+        audit.count("unknown_sex", how_many(unknown), what)
+    return SexChromosomes(are_apart, x_levels, np.where(doubted, "", sexes))
+
+
+def _level_x(tracks: Tracks, chromosomes: Chromosomes, x: int, baselines: Floats) -> None:
+    """Subtract each sample's baseline from X, and one of its own from a pseudoautosomal region.
+
+    Unaltered, such a region lies at 0 in both sexes, or with the rest of X if the caller did not
+    tell it apart, or in between.
+    """
+    regions = [
+        (int(loci(x, first)), int(loci(x, last))) for first, last in chromosomes.pseudoautosomal()
+    ]
+    levels = [tracks.levels_within(*region) for region in regions]
+    tracks.subtract(baselines, x)
+    for region, level in zip(regions, levels, strict=True):
+        own = np.nan_to_num(level)
+        if len(chromosomes.bare) > 1 + (chromosomes.y is not None):  # or 0 is the level of X
+            own = own.clip(np.minimum(baselines, 0), np.maximum(baselines, 0))
+        tracks.subtract_within(own - baselines, *region)
 
 
 def _baseline(levels: NDArray[np.float64], sex: str, on_y: bool = False) -> float:

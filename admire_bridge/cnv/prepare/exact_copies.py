@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.numeric.types import Floats
+from admire_bridge.numeric.types import Floats, Ints
 
 # So many different values are measurements, whatever they are.
 _MANY_VALUES = 10
@@ -18,7 +18,7 @@ _MOST_DECIMALS = 5
 _CALLS = np.log2(np.arange(1, 13) / np.array([[2], [3], [4]])).ravel()
 
 
-def equal_rows(rows: Iterable[Floats]) -> list[list[int]]:
+def equal_rows(rows: Iterable[Floats | Ints]) -> list[list[int]]:
     groups: dict[bytes, list[int]] = {}
     for place, row in enumerate(rows):
         groups.setdefault(sha256(row.tobytes()).digest(), []).append(place)

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.read.measurements import MarkerList, Segments
 from admire_bridge.cnv.read.tidying import in_order
 from admire_bridge.genome import builds
-from admire_bridge.genome.chromosomes import POSITION_MASK
+from admire_bridge.genome.chromosomes import POSITION_MASK, loci
 from admire_bridge.genome.names import bare_name, in_genome_order, is_minor_contig
-from admire_bridge.numeric.arrays import how_many
+from admire_bridge.numeric.arrays import how_many, union
 from admire_bridge.runtime.limits import MAX_POSITION, refuse_past_limit
 
 # Callers stop short of the telomeres. So short a tip that no sample lists was not measured.
 _UNMEASURED_TIP = 3_000_000
+_UNMEASURED_STRETCH = 1_000_000
 
 
 def with_neutral_gaps(segments: Segments, markers: MarkerList | None) -> Segments:
@@ -44,8 +45,26 @@ def with_neutral_gaps(segments: Segments, markers: MarkerList | None) -> Segment
     fenced = in_order(segments.take(filled[segments.sample, segments.chrom]).joined_with(fence))
     start, end = np.roll(fenced.end, 1) + 1, fenced.start - 1
     gaps = replace(fenced, start=start, end=end).take(fenced.follows() & (start <= end))
+    if not segments.altered_only.all():
+        gaps = _where_measured(gaps, segments)
     gaps = replace(gaps, value=np.zeros(len(gaps)), count=np.full(len(gaps), np.nan))
     return in_order(segments.joined_with(gaps))
+
+
+def _where_measured(gaps: Segments, listed: Segments) -> Segments:
+    """Complete profiles show where the platform has no markers, as around a centromere."""
+    first, last = union(loci(listed.chrom, listed.start), loci(listed.chrom, listed.end))
+    apart = first[1:] - last[:-1] > _UNMEASURED_STRETCH
+    first, last = first[np.append(True, apart)], last[np.append(apart, True)]
+    start, end = loci(gaps.chrom, gaps.start), loci(gaps.chrom, gaps.end)
+    lowest, stop = np.searchsorted(last, start), np.searchsorted(first, end, side="right")
+    rows = np.repeat(np.arange(len(gaps)), stop - lowest)
+    stretch = lowest[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)
+    return replace(
+        gaps.take(rows),
+        start=np.maximum(start[rows], first[stretch]) & POSITION_MASK,
+        end=np.minimum(end[rows], last[stretch]) & POSITION_MASK,
+    )
 
 
 def _with_unaltered_chromosomes(segments: Segments, markers: MarkerList | None) -> Segments:

@@ -19,8 +19,13 @@ def assign_patients(
     audit: Audit,
 ) -> tuple[NDArray[np.int64], tuple[str, ...]]:
     """Each sample's patient number, and each patient's name."""
-    column = annotations.column(options.patient, PATIENT_COLUMNS, "patient")
-    named = patients_of(samples, annotations.text(column, samples), audit)
+    in_input = [annotations.described.of(sample).patient for sample in samples]
+    column = None
+    is_in_sheet = annotations.sheet and annotations.sheet.find(options.patient or "")
+    if options.patient is None or is_in_sheet or not any(in_input):
+        column = annotations.column(options.patient, PATIENT_COLUMNS, "patient")
+    cells = [a or b for a, b in zip(annotations.text(column, samples), in_input, strict=True)]
+    named = patients_of(samples, cells, audit)
     first: dict[str, int] = {}
     leader = [first.setdefault(name, s) if name else s for s, name in enumerate(named)]
     further = [samples[s] for s, own in enumerate(leader) if own != s]
@@ -41,7 +46,8 @@ def assign_patients(
             leader[high] = low if options.merge_replicates else high
     _report_replicates(alike, options.merge_replicates, audit)
     roots, patients = np.unique([root(s) for s in range(len(samples))], return_inverse=True)
-    source = f"by the sample sheet's {column}" if column else "by barcode" if first else "by sample"
+    source = "by the input's patients" if any(in_input) else "by barcode" if first else "by sample"
+    source = f"by the sample sheet's {column}" if column else source
     audit.understood["patients"] = f"{len(roots):,} with {len(samples):,} samples, {source}"
     return patients.astype(np.int64), tuple(named[s] or samples[s] for s in roots)
 

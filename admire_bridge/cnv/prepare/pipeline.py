@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
-from admire_bridge.cnv.prepare.baseline import centre, level_sex_chromosomes, read_sexes
+from admire_bridge.cnv.prepare.baseline import centre, level_sex_chromosomes
 from admire_bridge.cnv.prepare.neutral_gaps import with_neutral_gaps
 from admire_bridge.cnv.prepare.patients import assign_patients
 from admire_bridge.cnv.prepare.placement import place_probes, place_segments, probes_of_bins
 from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
+from admire_bridge.cnv.prepare.sexes import read_sexes
 from admire_bridge.cnv.prepare.tracks import Tracks
-from admire_bridge.cnv.read.measurements import Probes, Segments
+from admire_bridge.cnv.read.measurements import Probes, Segments, Stated
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.regions import read_exclusions
 from admire_bridge.cnv.read.segments import Parsed, parse_input
@@ -40,6 +41,8 @@ class Prepared:
     # The median of X after centring, before the sexes are taken out.
     x_levels: NDArray[np.float64]
     sexes: NDArray[np.str_]
+    # As the caller gives them.
+    stated: list[Stated]
 
 
 def build_cohort(
@@ -91,7 +94,7 @@ def prepare(
     sexes = np.full(len(samples), "")
     if has_sex_chromosome or options.sex:
         sexes = read_sexes(samples, annotations, options.sex)
-    is_x_apart, x_levels = level_sex_chromosomes(tracks, chromosomes, sexes, audit)
+    is_x_apart, x_levels, sexes = level_sex_chromosomes(tracks, chromosomes, samples, sexes, audit)
 
     kept, covered = tracks.measured()
     if not kept.any():
@@ -109,7 +112,14 @@ def prepare(
         segmented,
         *assign_patients(samples, pairs, annotations, options, audit),
     )
-    return Prepared(cohort, n_segments[kept], centres[kept], x_levels[kept], sexes[kept])
+    return Prepared(
+        cohort,
+        n_segments[kept],
+        centres[kept],
+        x_levels[kept],
+        sexes[kept],
+        [annotations.described.of(sample) for sample in samples],
+    )
 
 
 def _report_uncovered(loci: NDArray[np.int64], chromosomes: Chromosomes, audit: Audit) -> None:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.prepare.joining import joined_values
 from admire_bridge.cnv.prepare.tracks import Dense, Runs
 from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments
-from admire_bridge.genome.chromosomes import Chromosomes, loci
+from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes, loci
+from admire_bridge.genome.mixed_builds import refuse_markers_of_another_build
 from admire_bridge.numeric.arrays import bases_within, distinct, how_many, starts_run, union
 from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.audit import Audit
@@ -24,7 +25,7 @@ MOST_ADDED = 300_000
 # With counts, the most that a platform is believed to have.
 MOST_COUNTED = 3_000_000
 
-_ONLY_SHARED = "where X has a partner on Y, which is never analysed. Add other chromosomes."
+_ONLY_SHARED = "where X resembles Y, which is never analysed. Add other chromosomes."
 
 
 def probes_of_bins(bins: Segments, audit: Audit) -> Probes:
@@ -129,7 +130,11 @@ def _listed_markers(
             f"No marker lies on a chromosome of the segments ({', '.join(chromosomes.names[:3])}); "
             f"the markers have {', '.join(markers.labels[:3])}. Check --markers."
         )
-    return np.sort(grid[grid >= 0])
+    grid = np.sort(grid[grid >= 0])
+    last = grid[np.roll(starts_run(grid >> POSITION_BITS), -1)].tolist()
+    reach = {chromosomes.bare[locus >> POSITION_BITS]: locus & POSITION_MASK for locus in last}
+    refuse_markers_of_another_build(reach, chromosomes.builds)
+    return grid
 
 
 def _report_mismatch(segments: Segments, grid: Ints, first: Ints, stop: Ints, audit: Audit) -> None:
@@ -145,7 +150,7 @@ def _report_mismatch(segments: Segments, grid: Ints, first: Ints, stop: Ints, au
 
 
 def _shared_with_y(chromosomes: Chromosomes) -> Regions:
-    first, last = np.array(chromosomes.x_shared_with_y(), np.int64).reshape(-1, 2).T
+    first, last = np.array(chromosomes.x_of_unknown_dosage(), np.int64).reshape(-1, 2).T
     return union(loci(chromosomes.x or 0, first), loci(chromosomes.x or 0, last))
 
 
@@ -168,7 +173,7 @@ def _usable(
         ("excluded_markers", "markers left out by the exclusion list", excluded),
         (
             "pseudoautosomal",
-            "markers left out where X has a partner on Y",
+            "markers left out where X resembles Y",
             _shared_with_y(chromosomes),
         ),
     ]:

@@ -1,41 +1,50 @@
 """Near-identical profiles.
 
-Correlation cannot find them: unrelated samples that share a trisomy, or the cohort's common
-events, correlate as well as replicates do. What only replicates share is what is private to a
-sample: breakpoints that few others have, and noise.
+Their values cannot find them: unrelated samples that share a trisomy, or the cohort's common
+events, correlate as well as replicates do. What is a sample's own are its steps from one marker to
+the next: its breakpoints, or its noise. So there is one rule. Two samples are replicates if their
+steps correlate, beyond what chance gives to any pair of the cohort.
 """
+
+import math
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.prepare.exact_copies import equal_rows, exact_copies
 from admire_bridge.cnv.read.measurements import Segments
-from admire_bridge.genome.chromosomes import loci
+from admire_bridge.genome.chromosomes import POSITION_BITS, loci
 from admire_bridge.numeric.arrays import distinct, how_many, medians_in_place, starts_run
-from admire_bridge.numeric.types import Floats
+from admire_bridge.numeric.multiple_testing import q_values
+from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.scratch import columns_of, rows_in_turn
 
-Pairs = set[tuple[int, int]]
+Pair = tuple[int, int]
+Pairs = set[Pair]
 
-# A breakpoint is private if at most this many samples have it, or this share of a large cohort.
-_FEW = 6
-_FEW_SHARE = 0.03
-_SHARED_BREAKPOINTS = 0.6
-# Replicates differ by at most this in log2, or else correlate at least this well.
-_SAME_VALUES = 0.12
-_CORRELATED = 0.9
-_SHARED_NOISE = 0.7
-_NOISE_PROBES = 1024
-_SCREENING_PROBES = 128
+# Noise is measured at a thousand places, so less of it need be shared than of a few breakpoints.
+_SHARED_BREAKPOINTS, _SHARED_NOISE = 0.8, 0.7
+# The share of the pairs found that may be coincidences.
+_COINCIDENCES = 0.01
+# What more samples share than this is a batch's, or the platform's.
+_MOST_REPLICATES = 6
+# In log2. A larger step weighs no more.
+_LARGEST_STEP = 1.0
+# Failed probes make short segments, at the same places in samples that were run together.
+_SHORT_MARKERS, _SHORT_BASES = 10, 100_000
+_DENSE_MARKERS = 500_000
+
+# These only save time: the most carriers of a breakpoint that leads to a comparison, and so on.
+_RARE = 30
+_STEPS_COMPARED = 1024
+_STEPS_SCREENED = 128
 _BLOCK = 512
-# With this share of a cohort known to be replicated, the other samples need less proof.
-_MOSTLY_REPLICATED = 0.3
 
 
 def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
-    """Pairs of rows of a samples x probes matrix that share their noise."""
-    left = np.arange(0, values.shape[1] - 1, max(1, (values.shape[1] - 1) // _NOISE_PROBES))
-    # The step from a probe to the next is noise, whatever the copy number there.
+    """Pairs of rows of a samples x probes matrix."""
+    left = np.arange(0, values.shape[1] - 1, max(1, (values.shape[1] - 1) // _STEPS_COMPARED))
     sampled = columns_of(values, left)
     # Rows that are equal at the sampled probes can differ in a focal event between those.
     groups = [
@@ -46,162 +55,136 @@ def replicates_among_probes(values: NDArray[np.float32]) -> Pairs:
     copies = exact_copies(
         values, groups, lambda level: how_many((sampled == level).any(axis=1)), len(values)
     )
-    return _sharing_noise(columns_of(values, left + 1) - sampled) | copies
+    chances = _sharing_noise(columns_of(values, left + 1) - sampled)
+    return _beyond_chance(chances, set(range(len(values))), copies)
 
 
 def replicates_among_segments(segments: Segments) -> Pairs:
+    copies = _exact_copies_among(segments)
+    with_breakpoints = set(distinct(segments.sample[segments.follows()]).tolist())
+    return _beyond_chance(_sharing_breakpoints(segments), with_breakpoints, copies)
+
+
+def _beyond_chance(chances: dict[Pair, float], samples: set[int], copies: Pairs) -> Pairs:
+    """Benjamini-Hochberg over all pairs of the samples, and again over those that are left.
+
+    So in a cohort full of replicates, less proof will do.
+    """
+    found, n_left = set(copies), len(samples)
+    while True:
+        expected = np.array(list(chances.values())) * n_left * (n_left - 1) / 2
+        settled = np.zeros(len(found - chances.keys()))
+        q = q_values(np.append(settled, expected))[len(settled) :]
+        further = set(compress(chances, q <= _COINCIDENCES))
+        if not further:
+            return found
+        found |= further
+        paired = {sample for pair in found for sample in pair}
+        chances = {pair: chance for pair, chance in chances.items() if paired.isdisjoint(pair)}
+        n_left = len(samples - paired)
+
+
+def _exact_copies_among(segments: Segments) -> Pairs:
     segments = segments.take(~(segments.altered_only[segments.sample] & (segments.value == 0)))
-    if not len(segments):
-        return set()
-    cohort = _Fingerprints(segments)
-    pairs = {pair for pair in cohort.candidates() if cohort.are_replicates(*pair)}
-    layouts = cohort.same_layouts()
-    for samples in layouts:
-        values = np.array([cohort.values(sample) for sample in samples])
-        found = exact_copies(values, equal_rows(values), cohort.samples_with, cohort.n)
-        found |= _sharing_noise(values)
+    bounds = np.searchsorted(segments.sample, np.arange(len(segments.samples) + 1))
+    places = np.column_stack((loci(segments.chrom, segments.start), segments.end))
+    present = np.flatnonzero(np.diff(bounds)).tolist()
+
+    def carriers(value: float) -> int:
+        return len(distinct(segments.sample[segments.value == value]))
+
+    pairs: Pairs = set()
+    for same_places in equal_rows(places[bounds[s] : bounds[s + 1]] for s in present):
+        samples = [present[place] for place in same_places]
+        values = np.array([segments.value[bounds[s] : bounds[s + 1]] for s in samples])
+        found = exact_copies(values, equal_rows(values), carriers, len(segments.samples))
         pairs |= {(samples[one], samples[other]) for one, other in found}
-    paired = {sample for pair in pairs for sample in pair}
-    if len(paired) >= _MOSTLY_REPLICATED * len(segments.samples):
-        for samples in layouts:
-            pairs |= cohort.closest_pairs([sample for sample in samples if sample not in paired])
     return pairs
 
 
-class _Fingerprints:
-    def __init__(self, segments: Segments) -> None:
-        self.segments = segments
-        self.n = len(segments.samples)
-        self.rows = np.append(0, np.cumsum(segments.per_sample(), dtype=np.int64))
-        self.start = loci(segments.chrom, segments.start)
-        self.end = loci(segments.chrom, segments.end)
-        # A row's breakpoint is its start. A chromosome's first has none, unless gaps are neutral.
-        inner = np.flatnonzero(segments.follows() | segments.altered_only[segments.sample])
-        _, place, carriers = np.unique(self.start[inner], return_inverse=True, return_counts=True)
-        self.carriers = np.full(len(segments), self.n)
-        self.carriers[inner] = carriers[place]
-        self.surprise = np.log(self.n / self.carriers)
-        self.total = segments.per_sample(self.surprise)
-        self.few = min(max(_FEW, _FEW_SHARE * self.n), self.n / 2)
-
-    def of(self, sample: int) -> slice:
-        return slice(self.rows[sample], self.rows[sample + 1])
-
-    def values(self, sample: int) -> NDArray[np.float64]:
-        return self.segments.value[self.of(sample)]
-
-    def samples_with(self, value: float) -> int:
-        return len(distinct(self.segments.sample[self.segments.value == value]))
-
-    def candidates(self) -> Pairs:
-        """Pairs of samples that share a good part of their rare segments."""
-        # Whole segments are rare even where a panel leaves few places for breakpoints.
-        key = self.start * 1_000_003 + self.end
-        order = np.argsort(key)
-        token = np.cumsum(starts_run(key[order]))
-        carriers = np.bincount(token)[token]
-        rare = (carriers > 1) & (carriers <= max(self.few, 2))
-        holdings = np.sort(token[rare] * self.n + self.segments.sample[order[rare]])
-        token, sample = np.divmod(holdings, self.n)
-        links = [
-            (sample[:-lag] * self.n + sample[lag:])[token[:-lag] == token[lag:]]
-            for lag in range(1, _FEW)
-        ]
-        pair, shared = np.unique(np.concatenate(links), return_counts=True)
-        one, other = np.divmod(pair, self.n)
-        own = np.bincount(
-            self.segments.sample[order[carriers <= max(self.few, 2)]], minlength=self.n
-        )
-        likely = shared >= 0.15 * np.maximum(own[one], own[other])
-        return set(zip(one[likely].tolist(), other[likely].tolist(), strict=True))
-
-    def are_replicates(self, one: int, other: int) -> bool:
-        rows, others = self.of(one), self.of(other)
-        start = self.start[others]
-        place = np.minimum(np.searchsorted(start, self.start[rows]), len(start) - 1)
-        shared = start[place] == self.start[rows]
-        surprise, carriers = self.surprise[rows][shared], self.carriers[rows][shared]
-        if surprise.sum() < _SHARED_BREAKPOINTS * max(self.total[one], self.total[other]):
-            return False
-        # The two ends of an event are one coincidence, and any of n * n / 2 pairs may have it.
-        is_beyond_chance = surprise[carriers <= self.few].sum() / 2 > np.log(self.n**2 / 2) + 2
-        is_exclusive = how_many(carriers == 2) >= 3
-        return bool(is_beyond_chance or is_exclusive) and self.agree(one, other)
-
-    def agree(self, one: int, other: int) -> bool:
-        """Whether two samples have nearly the same values, over the bases that both cover."""
-        rows, others = self.of(one), self.of(other)
-        cuts = distinct(np.append(self.start[rows], self.start[others]))
-        both = [
-            own.start + np.searchsorted(self.start[own], cuts, "right") - 1
-            for own in (rows, others)
-        ]
-        length = np.minimum(self.end[both[0]], self.end[both[1]]) - cuts + 1
-        covered = (length > 0) & (both[0] >= rows.start) & (both[1] >= others.start)
-        if covered.sum() < 2:
-            return bool(covered.any())
-        values = np.clip([self.segments.value[row[covered]] for row in both], -2, 2)
-        (a, ab), (_, b) = np.cov(values, aweights=length[covered], ddof=0)
-        return bool(a + b - 2 * ab < _SAME_VALUES**2 or ab > _CORRELATED * np.sqrt(a * b))
-
-    def same_layouts(self) -> list[list[int]]:
-        """Groups of samples whose segments all lie in the same places."""
-        groups: dict[int, list[int]] = {}
-        for sample in np.flatnonzero(np.diff(self.rows)).tolist():
-            rows = self.of(sample)
-            layout = hash(self.start[rows].tobytes() + self.end[rows].tobytes())
-            groups.setdefault(layout, []).append(sample)
-        return [samples for samples in groups.values() if len(samples) > 1]
-
-    def closest_pairs(self, samples: list[int]) -> Pairs:
-        """Pair off samples of one layout, each with the nearest that is left, if that is near."""
-        values = np.array([self.values(sample) for sample in samples])
-        left, pairs = list(range(len(samples))), set()
-        while len(left) > 1:
-            one = left.pop()
-            differences = values[left] - values[one]
-            differences -= np.median(differences, axis=1, keepdims=True)
-            distance = np.sqrt((differences**2).mean(axis=1))
-            if distance.min() < 1.5 * _SAME_VALUES:
-                pairs.add((samples[left.pop(int(distance.argmin()))], samples[one]))
-        return pairs
+def _sharing_breakpoints(segments: Segments) -> dict[Pair, float]:
+    """For the pairs whose steps correlate, the chance that unrelated samples share as much."""
+    n = len(segments.samples)
+    segments = segments.take(~_may_be_dropouts(segments))
+    step = (segments.value - np.roll(segments.value, 1)).clip(-_LARGEST_STEP, _LARGEST_STEP)
+    rows = np.flatnonzero(segments.follows() & (step != 0))
+    sample, step = segments.sample[rows], step[rows]
+    locus = loci(segments.chrom[rows], segments.start[rows])
+    _, place, carriers = np.unique(locus, return_inverse=True, return_counts=True)
+    # The chance that another sample has the breakpoint. A common one weighs little.
+    chance = np.maximum(carriers[place] - 1, 1) / max(n - 1, 1)
+    weighted = -step * np.log(chance)
+    norms = np.sqrt(np.bincount(sample, weighted**2, n))
+    bounds = np.searchsorted(sample, np.arange(n + 1))
+    chances = {}
+    for one, other in _with_rare_breakpoints_in_common(sample, place, carriers, n):
+        own, others = (locus[bounds[s] : bounds[s + 1]] for s in (one, other))
+        _, a, b = np.intersect1d(own, others, assume_unique=True, return_indices=True)
+        a, b = a + bounds[one], b + bounds[other]
+        if weighted[a] @ weighted[b] > _SHARED_BREAKPOINTS * norms[one] * norms[other]:
+            # The breakpoints of a chromosome can all be of one event, so only its rarest counts.
+            firsts = np.flatnonzero(starts_run(locus[a] >> POSITION_BITS))
+            chances[one, other] = float(np.minimum.reduceat(chance[a], firsts).prod())
+    return chances
 
 
-def _sharing_noise(values: Floats) -> Pairs:
-    """Pairs of rows that correlate in what is left when the cohort's own pattern is taken away."""
-    n, width = values.shape
+def _may_be_dropouts(segments: Segments) -> Bools:
+    """On a dense platform, short segments are germline variants, which do tell people apart."""
+    is_dense = segments.per_sample(segments.count) > _DENSE_MARKERS
+    is_short = np.where(
+        np.isnan(segments.count), segments.length < _SHORT_BASES, segments.count <= _SHORT_MARKERS
+    )
+    dropouts: Bools = is_short & ~is_dense[segments.sample]
+    return dropouts
+
+
+def _with_rare_breakpoints_in_common(
+    sample: Ints, place: Ints, carriers: Ints, n: int
+) -> list[Pair]:
+    """The pairs worth comparing: those that share a fair part of their rare breakpoints."""
+    is_rare = carriers[place] <= _RARE
+    place, sample = np.divmod(np.sort(place[is_rare] * n + sample[is_rare]), n)
+    links = [
+        (sample[:-lag] * n + sample[lag:])[place[:-lag] == place[lag:]] for lag in range(1, _RARE)
+    ]
+    pairs, shared = np.unique(np.concatenate(links), return_counts=True)
+    one, other = np.divmod(pairs, n)
+    own = np.bincount(sample, minlength=n)
+    likely = shared >= (1 - _SHARED_BREAKPOINTS) * np.maximum(own[one], own[other])
+    return list(zip(one[likely].tolist(), other[likely].tolist(), strict=True))
+
+
+def _sharing_noise(steps: Floats) -> dict[Pair, float]:
+    """As `_sharing_breakpoints`, for samples x steps, less the cohort's own pattern."""
+    n, width = steps.shape
     if n < 4 or width < 10:
-        return set()
-    noise = values.astype(np.float32)
+        return {}
+    noise = steps.astype(np.float32)
     noise -= medians_in_place(noise.copy())[:, None]
-    if n >= 6:
+    if n >= _MOST_REPLICATES:
         noise -= medians_in_place(np.array(noise.T, order="C"))
     # Clipped at the size of the noise, an alteration weighs no more than any other value.
     size = medians_in_place(np.abs(noise))[:, None]
     noise = np.nan_to_num(np.clip(noise, -3 * size, 3 * size))
     noise[~(size[:, 0] > 1e-6)] = 0
-    # Chance gives this correlation to some pair in one cohort of a thousand.
-    threshold = max(_SHARED_NOISE, np.tanh(np.sqrt(2 * np.log(500 * n**2) / (width - 3))))
     unit = _unit_rows(noise)
-    screen = unit if n <= _BLOCK else _unit_rows(noise[:, :: max(1, width // _SCREENING_PROBES)])
-    pairs: Pairs = set()
-    partner: dict[int, int] = {}
+    screen = unit if n <= _BLOCK else _unit_rows(noise[:, :: max(1, width // _STEPS_SCREENED)])
+    chances = {}
     for first in range(0, n, _BLOCK):
         similar = screen[first : first + _BLOCK] @ screen.T
         np.fill_diagonal(similar[:, first:], 0)
-        for row in (first + np.flatnonzero(similar.max(axis=1) > 0.6 * threshold)).tolist():
-            nearest = np.argpartition(similar[row - first], -min(2 * _FEW, n))[-2 * _FEW :]
+        for row in (first + np.flatnonzero(similar.max(axis=1) > _SHARED_NOISE / 2)).tolist():
+            n_nearest = min(2 * _MOST_REPLICATES, n)
+            nearest = np.argpartition(similar[row - first], -n_nearest)[-n_nearest:]
             correlation = unit[nearest] @ unit[row] * (nearest != row)
-            partner[row] = int(nearest[correlation.argmax()])
-            # A batch shares noise too, but then the next nearest samples are nearly as near.
-            apart = (1 + np.sort(correlation)[:-_FEW].max(initial=0)) / 2
-            alike = nearest[correlation > max(threshold, min(apart, _CORRELATED))].tolist()
-            pairs |= {(min(row, other), max(row, other)) for other in alike}
-    paired = {row for pair in pairs for row in pair}
-    if len(paired) >= _MOSTLY_REPLICATED * n:
-        mutual = {(a, b) for a, b in partner.items() if a < b and partner.get(b) == a}
-        pairs |= {pair for pair in mutual if paired.isdisjoint(pair)}
-    return pairs
+            # A batch shares noise too. What counts is the share of the rest.
+            of_batch = min(np.sort(correlation)[:-_MOST_REPLICATES].max(initial=0), 0.99)
+            own = (correlation - of_batch) / (1 - of_batch)
+            for other, r in zip(nearest.tolist(), own.tolist(), strict=True):
+                if r > _SHARED_NOISE:
+                    z = math.atanh(min(r, 0.999)) * math.sqrt(width - 3)  # Fisher's
+                    chances[min(row, other), max(row, other)] = math.erfc(z / math.sqrt(2)) / 2
+    return chances
 
 
 def _unit_rows(rows: Floats) -> Floats:

@@ -6,16 +6,25 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Self
 
+from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.options import CnvOptions
+from admire_bridge.cnv.read.measurements import Stated
 from admire_bridge.cnv.read.segments import Parsed, parse_input
-from admire_bridge.cnv.read.selection import Annotations, Chosen, select_samples
+from admire_bridge.cnv.read.selection import Annotations, Chosen, Described, select_samples
 from admire_bridge.genome.names import natural_key
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.tables.layout import column_key
 
 # These count samples, and are counted anew for those that are read.
-_OF_SAMPLES = ("tcga_normals", "not_kept", "similar_names", "not_in_sheet")
+_OF_SAMPLES = (
+    "controls",
+    "tcga_normals",
+    "matched_normals",
+    "not_kept",
+    "similar_names",
+    "not_in_sheet",
+)
 
 
 @dataclass(frozen=True)
@@ -31,12 +40,10 @@ class Candidates:
     def of(cls, data: object, options: CnvOptions) -> Self:
         # Faults that show without the data come first.
         _wanted(options.subset or ())
-        if options.sample_sheet is None:
-            Annotations(None).column("", (), "subset" if options.by is None else "by")
         audit = Audit()
         parsed = parse_input(data, options, audit, reused=options.by is not None)
-        names = parsed.names
-        chosen, annotations = select_samples(names, options, audit)
+        names = parsed.described.names
+        chosen, annotations = select_samples(parsed.described, options, audit)
         return cls(parsed, [names[number] for number in chosen], annotations, audit)
 
     def meeting(self, conditions: Sequence[str], audit: Audit) -> list[str]:
@@ -72,7 +79,8 @@ class Candidates:
         """The options with which the samples of a subset are read as if alone, and their audit."""
         changes = {k: change for k, change in self.audit.changes.items() if k not in _OF_SAMPLES}
         audit = Audit(list(self.audit.inputs), dict(self.audit.understood), deepcopy(changes))
-        self._note(samples, options.subset or (), audit)
+        if options.subset:
+            self._note(samples, options.subset, audit)
         return replace(options, keep=Chosen(frozenset(samples), self.annotations)), audit
 
     def _note(self, chosen: list[str], conditions: Sequence[str], audit: Audit) -> None:
@@ -87,10 +95,14 @@ def subset_for(cohort: str, options: CnvOptions) -> CnvOptions:
     return replace(options, by=None, subset=[*others, f"{options.by}={cohort}"])
 
 
-def sample_groups(samples: Sequence[str], options: CnvOptions, audit: Audit) -> list[str | None]:
+def sample_groups(cohort: Cohort, options: CnvOptions, audit: Audit) -> list[str | None]:
     """Each sample's cell in the column that --group names."""
+    samples, patients = cohort.samples, [cohort.patient_names[p] for p in cohort.patients]
+    stated = {s: Stated(patient=p) for s, p in zip(samples, patients, strict=True)}
     keep = options.keep if isinstance(options.keep, Chosen) else samples
-    _, annotations = select_samples(samples, replace(options, keep=keep), Audit())
+    _, annotations = select_samples(
+        Described(samples, stated), replace(options, keep=keep), Audit()
+    )
     return _cells(annotations, options.group, "group", samples, audit)
 
 

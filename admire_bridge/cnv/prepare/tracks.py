@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from admire_bridge.cnv.core.intervals import stretches
 from admire_bridge.cnv.core.profiles import Profiles
-from admire_bridge.genome.chromosomes import POSITION_BITS
+from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK
 from admire_bridge.numeric.arrays import medians_in_place, starts_run, weighted_medians
 from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime import scratch
@@ -42,6 +42,20 @@ class Runs:
             else self.loci[self.first] >> POSITION_BITS == chromosome
         )
         self.value[rows] -= levels[self.sample[rows]]
+
+    def levels_within(self, first: int, last: int) -> NDArray[np.float64]:
+        """Each sample's median over the runs that lie mostly between two loci; NaN without any."""
+        rows = self._mostly_within(first, last) & ~np.isnan(self.value)
+        markers = (self.stop - self.first)[rows]
+        return weighted_medians(self.sample[rows], self.value[rows], markers, self.n_samples)
+
+    def subtract_within(self, levels: Floats, first: int, last: int) -> None:
+        rows = self._mostly_within(first, last)
+        self.value[rows] -= levels[self.sample[rows]]
+
+    def _mostly_within(self, first: int, last: int) -> NDArray[np.bool_]:
+        middle = (self.loci[self.first] + self.loci[self.stop - 1]) // 2
+        return (first <= middle) & (middle <= last)
 
     def measured(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which samples have a value, and which markers."""
@@ -80,7 +94,13 @@ class Dense:
     mapper: Mapper
 
     def levels(self, on: NDArray[np.bool_], how: str = "median") -> NDArray[np.float64]:
-        pieces = stretches(on[self.loci >> POSITION_BITS])
+        return self._levels_at(on[self.loci >> POSITION_BITS], how)
+
+    def levels_within(self, first: int, last: int) -> NDArray[np.float64]:
+        return self._levels_at((first <= self.loci) & (self.loci <= last), "median")
+
+    def _levels_at(self, markers: NDArray[np.bool_], how: str) -> NDArray[np.float64]:
+        pieces = stretches(markers)
         if not len(pieces):
             return np.full(len(self.values), np.nan)
 
@@ -95,12 +115,17 @@ class Dense:
         return np.concatenate(scratch.by_rows(levels_of, self.values, self.mapper), dtype=float)
 
     def subtract(self, levels: Floats, chromosome: int | None = None) -> None:
-        first, stop = 0, len(self.loci)
-        if chromosome is not None:
-            first, stop = np.searchsorted(self.loci >> POSITION_BITS, [chromosome, chromosome + 1])
+        if chromosome is None:
+            self.subtract_within(levels, 0, self.loci[-1])
+        else:
+            start = chromosome << POSITION_BITS
+            self.subtract_within(levels, start, start + POSITION_MASK)
+
+    def subtract_within(self, levels: Floats, first: int, last: int) -> None:
+        start, stop = np.searchsorted(self.loci, [first, last + 1])
 
         def lower(rows: slice) -> None:
-            self.values[rows, first:stop] -= levels.astype(np.float32)[rows, None]
+            self.values[rows, start:stop] -= levels.astype(np.float32)[rows, None]
 
         scratch.by_rows(lower, self.values, self.mapper)
 

@@ -1,6 +1,5 @@
 """One caller's table as arrays, with its values still on the caller's scale."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.read.callers.caller import Caller
-from admire_bridge.cnv.read.column_names import SAMPLE_SOURCE
-from admire_bridge.cnv.read.options import ReadOptions
+from admire_bridge.cnv.read.measurements import Stated
+from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.recognition import Columns, columns_of
-from admire_bridge.cnv.read.sources import Source, split_name
+from admire_bridge.cnv.read.source_files import Source
+from admire_bridge.cnv.read.summaries import Summary
+from admire_bridge.cnv.read.table_samples import Samples, samples_of
 from admire_bridge.numeric.arrays import how_many
 from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.audit import Audit
@@ -20,7 +21,7 @@ from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import refuse_past_limit
 from admire_bridge.tables.coordinates import read_chromosomes, read_positions
 from admire_bridge.tables.layout import column_key
-from admire_bridge.tables.reader import Table, read_table
+from admire_bridge.tables.reader import Table
 
 
 @dataclass(frozen=True)
@@ -40,97 +41,82 @@ class Part:
     samples: list[str]
     # The file, if its name is all that names its sample.
     named_after: Path | None
-    # For each sample: what its gaps mean, if that is known.
-    gaps: list[str | None]
+    # For each sample.
+    stated: list[Stated]
     labels: list[str]
-    # For each row: sample and chrom (codes), start, end, count, value and ploidy.
+    # For each row: sample and chrom (codes), start, end, count and value.
     rows: dict[str, NDArray[Any]]
 
 
-def read_part(source: Source, options: ReadOptions, audit: Audit) -> Part:
+def read_part(source: Source, options: InputOptions, audit: Audit) -> Part:
     columns = columns_of(source.table, options)
     table, caller = columns.table, columns.caller
     refuse_past_limit(len(table), "segments", table.name)
+    if columns.guessed:
+        roles = (f"{role} from {table.title(column)}" for role, column in columns.guessed.items())
+        audit.understood["columns"] = f"told by their contents: {', '.join(roles)}"
     base = next(b for b in (source.base, options.coordinate_base, columns.base) if b is not None)
     scale = options.value_scale or columns.scale
     chrom, labels = read_chromosomes(table, columns.chrom)
     start = read_positions(table, columns.start, audit) + (1 - base)
-    sample, samples, named_after = _samples(columns, source.path, chrom, start, audit)
+    samples = samples_of(columns, source.path, chrom, start, options, audit)
+    sample = samples.codes
     if columns.end is None:
         end = _bin_ends(sample, chrom, start)
     else:
         end = start if columns.end == columns.start else read_positions(table, columns.end, audit)
-    value = np.sum([table.numbers(column) for column in columns.values], axis=0)
-    if caller.missing is not None:
-        value[value == caller.missing] = np.nan
+    value = _values(columns)
     count = np.full(len(table), 1.0 if columns.end in (None, columns.start) else np.nan)
     if columns.count is not None:
         count = table.numbers(columns.count, whole=True)
     unplaced = np.array([not label for label in labels], bool)[chrom] | np.isnan(start + end)
-    unnamed = np.array([not name for name in samples], bool)[sample]
+    unnamed = np.array([not name for name in samples.names], bool)[sample]
     spacer = unplaced & np.isnan(value)
     _check_rows(columns, unplaced & ~spacer, unnamed & ~spacer, end < start - (1 - base), count)
     empty = end < start
     audit.count("spacer_rows", spacer.sum(), "rows without a position or a value left out")
     audit.count("empty_segments", empty.sum(), "segments of no length left out")
     audit.count("position_zero", how_many(start == 0), "positions moved from 0 to 1")
-    summary = _summary(source.path, caller, audit)
+
+    summary = Summary(table, source.path, caller, audit)
     if caller.offset and scale == "log2":
-        value = value - _offset(table, caller.offset, summary, audit)
-    ploidy = np.full(len(table), np.nan)
-    if scale == "copies":
-        ploidy[:] = _stated(table, "ploidy", summary)
-        if caller.gaps == "neutral" and (status := table.find("status")) is not None:
-            ploidy[:] = _ploidy_between_calls(table, status, value, chrom, labels)
+        offset = summary.figure((caller.offset,), sample, samples.names)
+        what = f"files without {caller.offset}, whose baseline rests on centring alone"
+        audit.count("no_offset", int(np.isnan(offset).any()), what, [table.name])
+        value = value - np.nan_to_num(offset)[sample]
+    gaps = _gaps(table, options.gaps, caller, samples)
+    purity, ploidy = (
+        summary.figure(n, sample, samples.names) for n in (caller.purity, caller.ploidy)
+    )
+    if scale == "copies" and caller.neutral_call:
+        ploidy[np.array(gaps, object) == "neutral"] = 2
+    elif scale == "copies" and caller.gaps == "neutral" and np.isnan(ploidy).all():
+        ploidy[:] = _ploidy_between_calls(table, value, chrom, labels)
+    patients = samples.patients or [None] * len(gaps)
+    stated = [
+        Stated(*figures, is_normal=source.is_normal)
+        for figures in zip(gaps, patients, purity.tolist(), ploidy.tolist(), strict=True)
+    ]
+
     kept = slice(None) if not (spacer | empty).any() else ~(spacer | empty)
-    rows = {"sample": sample, "chrom": chrom, "count": count, "value": value, "ploidy": ploidy}
+    rows = {"sample": sample, "chrom": chrom, "count": count, "value": value}
     rows = {name: column[kept] for name, column in rows.items()}
     rows["start"], rows["end"] = (np.maximum(x[kept], 1).astype(np.int64) for x in (start, end))
-    title = " + ".join(table.title(column) for column in columns.values)
-    gaps = _gaps(table, options.gaps, caller, sample, len(samples))
+    title = " + ".join(" x ".join(map(table.title, factors)) for factors in columns.values)
     reading = Reading(caller.name, title, scale, base)
-    return Part(table.name, reading, samples, named_after, gaps, labels, rows)
+    return Part(table.name, reading, samples.names, samples.named_after, stated, labels, rows)
 
 
-def _samples(
-    columns: Columns, path: Path | None, chrom: Ints, start: Floats, audit: Audit
-) -> tuple[NDArray[np.int32], list[str], Path | None]:
+def _values(columns: Columns) -> Floats:
     table = columns.table
-    if columns.sample is not None and len(table):
-        return *table.labels(columns.sample), None
-    codes = np.zeros(len(table), np.int32)
-    for line in table.preamble:
-        if read_group := re.match(r'"?@RG\b.*?[\t,;]"?SM:([^\t,;"]+)', line):
-            return codes, [read_group[1].strip()], None
-    if path is None and not len(table):
-        return codes, [], None
-    if (column := table.find(*SAMPLE_SOURCE, "name")) is not None:
-        own, names = table.labels(column)
-        if len(names) <= 1:
-            # The files of one patient's samples are told apart by their names.
-            are_samples = path is None
-        else:
-            are_samples = table.keys[column] != "name" or _are_profiles(own, chrom, start, columns)
-        if are_samples:
-            audit.understood["sample names"] = f"from the column {table.title(column)}"
-            return own, names, None
-    if path is None:
-        raise InputError(
-            f"{table.name} has no column of samples. {table.listing()} "
-            "Name it with sample_column, or add one."
-        )
-    return codes, [split_name(path)[0]], path
-
-
-def _are_profiles(name: Ints, chrom: Ints, start: Floats, columns: Columns) -> bool:
-    """Whether names are samples', which recur and overlap, and not segments', genes' or calls'."""
-    order = np.lexsort((start, chrom))
-    end = start if columns.end is None else columns.table.numbers(columns.end, whole=True)
-    # Neighbours in one profile may share a base or two.
-    reach = np.fmax(end - 2, start)[order][:-1]
-    overlaps = (np.diff(chrom[order]) == 0) & (start[order][1:] <= reach)
-    between_names = overlaps & (np.diff(name[order]) != 0)
-    return bool(2 * (name.max() + 1) <= len(name) and between_names.mean() > 0.1)
+    value = np.zeros(len(table))
+    for place, factors in enumerate(columns.values):
+        term = np.prod([table.numbers(column) for column in factors], axis=0)
+        # A segment with a single clone has nothing in the columns of the second.
+        value = value + (np.nan_to_num(term) if place and len(factors) > 1 else term)
+    if columns.caller.missing is not None:
+        value[value == columns.caller.missing] = np.nan
+    return value
 
 
 def _bin_ends(sample: Ints, chrom: Ints, start: Floats) -> Floats:
@@ -167,52 +153,26 @@ def _check_rows(
         raise InputError("\n".join(filter(None, faults)))
 
 
-def _gaps(
-    table: Table, given: str | None, caller: Caller, sample: Ints, n_samples: int
-) -> list[str | None]:
+def _gaps(table: Table, given: str | None, caller: Caller, samples: Samples) -> list[str | None]:
     """The option, or else the column that `read_segments` writes, or else the caller's habit."""
-    gaps = [given or caller.gaps] * n_samples
-    if given is None and (column := table.find("gaps")) is not None:
+    gaps = [given or caller.gaps] * len(samples.names)
+    if given is not None:
+        return gaps
+    if (column := table.find("gaps")) is not None:
         codes, meanings = table.labels(column)
-        if {"missing", "neutral"}.issuperset(meanings):
-            code_of = np.zeros(n_samples, int)
-            code_of[sample] = codes
-            return [meanings[code] for code in code_of] if meanings else gaps
-    return gaps
+        if meanings and {"missing", "neutral"}.issuperset(meanings):
+            code_of = np.zeros(len(gaps), int)
+            code_of[samples.codes] = codes
+            return [meanings[code] for code in code_of]
+    if caller.neutral_call is None or (column := table.find(caller.neutral_call[0])) is None:
+        return gaps
+    return gaps if caller.neutral_call[1] in table.labels(column)[1] else ["neutral"] * len(gaps)
 
 
-def _summary(path: Path | None, caller: Caller, audit: Audit) -> Table | None:
-    """The file of figures on the whole sample that some callers write beside its segments."""
-    if path is None or caller.summary is None:
-        return None
-    beside = path.with_name(split_name(path)[0] + caller.summary)
-    return read_table(beside, audit, "caller's summary") if beside.is_file() else None
-
-
-def _stated(table: Table, name: str, summary: Table | None) -> Floats | float:
-    """A figure on the sample, from a column or from the summary in either orientation."""
-    if (column := table.find(name)) is not None:
-        return table.numbers(column)
-    if summary is None or not len(summary):
-        return np.nan
-    if (column := summary.find(name)) is not None:
-        return float(summary.numbers(column)[0])
-    rows = np.flatnonzero(summary.text(0) == name)[:1]
-    cell = Table(summary.name, [name], [summary.columns[-1].take(rows)], decimal=summary.decimal)
-    return cell.numbers(0)[0] if len(rows) else np.nan
-
-
-def _offset(table: Table, name: str, summary: Table | None, audit: Audit) -> Floats:
-    offset = _stated(table, name, summary)
-    what = f"files without {name}, whose baseline rests on centring alone"
-    audit.count("no_offset", int(np.isnan(offset).any()), what, [table.name])
-    return np.nan_to_num(offset)
-
-
-def _ploidy_between_calls(
-    table: Table, status: int, copies: Floats, chrom: Ints, labels: list[str]
-) -> float:
+def _ploidy_between_calls(table: Table, copies: Floats, chrom: Ints, labels: list[str]) -> float:
     """The one whole number that is below every gain and above every loss; else NaN."""
+    if (status := table.find("status")) is None:
+        return np.nan
     codes, calls = table.labels(status)
     autosomal = np.array([label[-1:].isdigit() for label in labels], bool)[chrom]
 

@@ -13,11 +13,11 @@ SAMPLE_SOURCE = (
 CHROM = ("chrom", "chromosome", "chr", "contig", "seqnames", "seqname")
 START = (
     *("start", "loc.start", "start.pos", "start.bp", "chromStart", "start_position", "seg.start"),
-    *("segment_start", "begin"),
+    *("segment_start", "begin", "Start_Position.bp."),
 )
 END = (
     *("end", "loc.end", "end.pos", "end.bp", "chromEnd", "end_position", "seg.end"),
-    *("segment_end", "stop"),
+    *("segment_end", "stop", "End_Position.bp."),
 )
 POSITION = ("pos", "position", "marker_position", "physical_position", "maploc", "location", "bp")
 COUNT = (

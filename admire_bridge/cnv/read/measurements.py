@@ -15,6 +15,18 @@ _PER_ROW = ("sample", "chrom", "start", "end", "count", "value")
 
 
 @dataclass(frozen=True)
+class Stated:
+    """What the input itself says of a sample."""
+
+    # What a gap between its segments means.
+    gaps: str | None = None
+    patient: str | None = None
+    purity: float = np.nan
+    ploidy: float = np.nan
+    is_normal: bool = False
+
+
+@dataclass(frozen=True)
 class Segments:
     """Once tidy, they are in order of sample, chromosome and start, and do not overlap."""
 

@@ -27,6 +27,7 @@ _LOG_RATIO = re.compile(r"(?i)(.+)\.(log[\W_]?r[\W_]?ratio|lrr)")
 _FARTHEST_LEVEL = 3
 _LOWEST_SHARE = 0.25
 _FEWEST_SHARES = 100
+_NEAR_TWO = 0.25
 _PROBES_JUDGED = 1000
 
 
@@ -57,6 +58,9 @@ def refuse_other_levels(probes: Probes, autosomal: NDArray[np.bool_], is_stated:
     is_far &= (levels > 0) | autosomal.any()
     are_shares = (levels >= _LOWEST_SHARE) & ~((values < 0) | (values > 1)).any(axis=1)
     are_shares &= np.isfinite(values).sum(axis=1) >= _FEWEST_SHARES
+    are_whole = ~(values > np.floor(values)).any(axis=1) & (levels >= 1)
+    are_copies = (are_whole | (np.abs(levels - 2) < _NEAR_TWO)) & ~(values < 0).any(axis=1)
+    are_copies &= (np.isfinite(values).sum(axis=1) >= _FEWEST_SHARES) & autosomal.any()
     remove = "Remove columns that are not samples"
     for odd, rule, fix in [
         (is_far, f"have a median within {_FARTHEST_LEVEL} of 0", f"{remove}, and centre the rest."),
@@ -64,6 +68,11 @@ def refuse_other_levels(probes: Probes, autosomal: NDArray[np.bool_], is_stated:
             are_shares & (not is_stated),
             "lie around 0, not between 0 and 1 like a share",
             f"{remove}, or give --value-scale log2 if they are.",
+        ),
+        (
+            are_copies & (not is_stated),
+            "lie around 0, not around 2 like copies",
+            "Convert them, or give --value-scale log2 if they are.",
         ),
     ]:
         if names := [f"{probes.samples[s]} (median {levels[s]:.3g})" for s in np.flatnonzero(odd)]:

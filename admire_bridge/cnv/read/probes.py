@@ -14,11 +14,11 @@ from admire_bridge.cnv.read.measurements import MarkerList, Probes
 from admire_bridge.cnv.read.options import SCALES, ReadOptions
 from admire_bridge.cnv.read.probe_columns import annotation_columns, refuse_other_levels
 from admire_bridge.cnv.read.regions import is_bed, markers_in, names_in
-from admire_bridge.cnv.read.selection import Annotations, select_samples
-from admire_bridge.cnv.read.sources import Source
+from admire_bridge.cnv.read.selection import Annotations, Described, select_samples
+from admire_bridge.cnv.read.source_files import Source
 from admire_bridge.genome.chromosomes import POSITION_BITS, identify_chromosomes
-from admire_bridge.numeric.arrays import how_many
-from admire_bridge.numeric.types import Floats
+from admire_bridge.numeric.arrays import how_many, starts_run
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
@@ -33,6 +33,7 @@ from admire_bridge.tables.sample_names import SAMPLE_COLUMNS
 ValueReader = Callable[[list[int], NDArray[np.int64], Mapper], NDArray[np.float32]]
 
 _VALUES_JUDGED = 20_000
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 class ProbeMatrix(NamedTuple):
@@ -181,7 +182,7 @@ def read_probes(
     matrix: ProbeMatrix, options: ReadOptions, audit: Audit, mapper: Mapper
 ) -> tuple[Probes, Annotations]:
     names, markers, read = matrix
-    chosen, annotations = select_samples(names, options, audit)
+    chosen, annotations = select_samples(Described(names), options, audit)
     samples = tuple(names[sample] for sample in chosen)
     placed = markers.positions > 0
     audit.count("unplaced_probes", how_many(~placed), "probes without a position left out")
@@ -196,8 +197,26 @@ def read_probes(
     loci = markers.loci(chromosomes)
     rows = np.argsort(loci, kind="stable")[how_many(loci < 0) :]
     probes = Probes(samples, chromosomes, loci[rows], read(chosen, rows, mapper), markers)
+    _order_ties(probes, rows)
     _to_log2(probes, annotations.ploidies(samples, options.ploidy), options.value_scale, audit)
     return probes, annotations
+
+
+def _order_ties(probes: Probes, rows: Ints) -> None:
+    """Order the probes of one position by name, or else by a hash of their values."""
+    repeats = ~starts_run(probes.loci)
+    tied = np.flatnonzero(repeats | np.roll(repeats, -1))
+    if not len(tied):
+        return
+    digest = np.zeros(len(tied), np.uint64)
+    for row in scratch.rows_in_turn(probes.values):
+        digest = (digest + np.nan_to_num(row[tied], nan=np.inf).view(np.uint32)) * _HASH_FACTOR
+    rank = np.zeros(len(tied))
+    if probes.named is not None and probes.named.names is not None:
+        rank = np.asarray(pc.rank(probes.named.names.take(rows[tied]), tiebreaker="dense"))
+    order = tied[np.lexsort((digest, rank, probes.loci[tied]))]
+    for row in scratch.rows_in_turn(probes.values):
+        row[tied] = row[order]
 
 
 def _to_log2(probes: Probes, ploidies: Floats, scale: str | None, audit: Audit) -> None:

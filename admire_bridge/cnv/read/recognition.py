@@ -1,10 +1,11 @@
 """Which caller wrote a table, and which of its columns hold what."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from admire_bridge.cnv.read import column_names
+from admire_bridge.cnv.read import column_names, contents
 from admire_bridge.cnv.read.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX
 from admire_bridge.cnv.read.callers.caller import Caller
 from admire_bridge.cnv.read.options import ReadOptions
@@ -44,10 +45,12 @@ class Columns:
     # None for bins that are given by their start, and for probes.
     end: int | None
     count: int | None
-    # The value is the sum of these.
-    values: tuple[int, ...]
+    # The value is the sum of the products of these.
+    values: tuple[tuple[int, ...], ...]
     scale: str | None
     base: int
+    # The columns that only their contents told.
+    guessed: dict[str, int]
 
 
 def is_matrix(table: Table, options: ReadOptions, has_markers: bool) -> bool:
@@ -58,7 +61,8 @@ def is_matrix(table: Table, options: ReadOptions, has_markers: bool) -> bool:
     if caller is not ANY_TABLE:
         return False
     if table.find(*column_names.CHROM) is None and options.chrom_column is None:
-        return has_markers and table.find(*column_names.START) is None
+        are_segments = table.find(*column_names.START) is not None or contents.roles_in(table, {})
+        return has_markers and not are_segments
     if _value_names(table, caller) and table.width < 12:
         return False
     if table.find(*column_names.END) is not None or options.end_column:
@@ -98,31 +102,44 @@ def columns_of(table: Table, options: ReadOptions) -> Columns:
     chrom = chosen_column(table, options.chrom_column, column_names.CHROM)
     start = chosen_column(table, options.start_column, column_names.START + column_names.POSITION)
     end = chosen_column(table, options.end_column, column_names.END)
-    values, scale = _value_columns(table, caller, options.value_column)
-    needed = {"chrom": chrom, "start": start, "value": values or None}
-    is_probe = start is not None and start == table.find(*column_names.POSITION)
-    if caller is ANY_TABLE and not is_probe and not options.format:
-        needed["end"] = end
-    if chrom is None or start is None or None in needed.values():
-        lacking = [role for role, column in needed.items() if column is None]
-        raise Unrecognised(
-            f"{table.name}: cannot tell which column is the {', the '.join(lacking)}. "
-            f"{table.listing()} Name it with {', '.join(f'--{role}-column' for role in lacking)}; "
-            "for a column of values for each sample, give --format matrix."
-        )
-    if table.is_implied and not all(table.is_numeric(c) for c in (start, end or start, *values)):
-        raise Unrecognised(
-            f"{table.name} has no header, and its columns are not GISTIC's (sample, chromosome, "
-            "start, end, markers, value). Add a header, or give each column's number with "
-            "--chrom-column and the like."
-        )
     sample = chosen_column(table, options.sample_column, caller.sample)
     count = chosen_column(table, options.count_column, caller.count)
-    if count in values and options.count_column is None:
+    values, scale = _value_columns(table, caller, options.value_column)
+    is_probe = start is not None and start == table.find(*column_names.POSITION)
+    found = {"chrom": chrom, "start": start, "value": values[0][0] if values else None}
+    if caller is ANY_TABLE and not is_probe and not options.format:
+        found["end"] = end
+    guessed: dict[str, int] = {}
+    if lacking := [role for role, column in found.items() if column is None]:
+        named = found | {"sample": sample, "count": count}
+        guessed = contents.roles_in(table, {r: c for r, c in named.items() if c is not None})
+        if not guessed:
+            raise Unrecognised(_what_is_lacking(table, lacking))
+        chrom, start, end = (guessed.get(r, found.get(r)) for r in ("chrom", "start", "end"))
+        sample, count = guessed.get("sample", sample), guessed.get("count", count)
+        values = values or ((guessed["value"],),)
+    assert chrom is not None and start is not None
+    if table.is_implied and not all(map(table.is_numeric, (start, end or start, *values[0]))):
+        raise Unrecognised(_what_is_lacking(table, []))
+    if (count,) in values and options.count_column is None:
         count = None
-    base = 0 if is_bed(table) else caller.base
+    base = int(not is_bed(table)) if caller.base is None else caller.base
     end = start if end is None and is_probe else end
-    return Columns(table, caller, sample, chrom, start, end, count, values, scale, base)
+    return Columns(table, caller, sample, chrom, start, end, count, values, scale, base, guessed)
+
+
+def _what_is_lacking(table: Table, roles: list[str]) -> str:
+    if table.is_implied:
+        return (
+            f"{table.name} has {table.width} columns and no header, and they are not GISTIC's "
+            "(sample, chromosome, start, end, markers, value). Add a header, or give each "
+            "column's number with --chrom-column and the like."
+        )
+    return (
+        f"{table.name}: cannot tell which column is the {', the '.join(roles)}. "
+        f"{table.listing()} Name it with {', '.join(f'--{role}-column' for role in roles)}; "
+        "for a column of values for each sample, give --format matrix."
+    )
 
 
 def _has_columns(table: Table, caller: Caller) -> bool:
@@ -130,7 +147,11 @@ def _has_columns(table: Table, caller: Caller) -> bool:
 
 
 def _value_names(table: Table, caller: Caller) -> list[str]:
-    return [n for n in caller.values if all(column_key(p) in table.keys for p in n.split("+"))]
+    return [
+        name
+        for name in caller.values
+        if all(column_key(part) in table.keys for part in re.split("[+*]", name))
+    ]
 
 
 def _caller_of(table: Table) -> Caller:
@@ -145,10 +166,10 @@ def _caller_of(table: Table) -> Caller:
 
 def _value_columns(
     table: Table, caller: Caller, given: str | None
-) -> tuple[tuple[int, ...], str | None]:
+) -> tuple[tuple[tuple[int, ...], ...], str | None]:
     if (column := chosen_column(table, given, ())) is not None:
         scales = {column_key(n): s for n, s in {**ANY_TABLE.values, **caller.values}.items()}
-        return (column,), scales.get(table.keys[column])
+        return ((column,),), scales.get(table.keys[column])
     names = _value_names(table, caller)
     if not names:
         return (), None
@@ -157,10 +178,13 @@ def _value_columns(
     if caller is ANY_TABLE and len(rivals) > 1:
         titles = " or ".join(table.title(table.require(name)) for name in rivals)
         raise InputError(f"{table.name}: the value can be {titles}. Choose with --value-column.")
-    return tuple(table.require(part) for part in names[0].split("+")), scale
+    terms = [term.split("*") for term in names[0].split("+")]
+    return tuple(tuple(map(table.require, factors)) for factors in terms), scale
 
 
 def _with_implied_header(table: Table, options: ReadOptions) -> Table:
+    """The header of a caller that writes none, if the contents fit it; else one without names."""
+    chrom = contents.chromosome_column(table)
     names = list(ANY_TABLE.implied_header)
     if options.format == "freec" or (
         table.width >= 5 and _FREEC_CALLS.issuperset(map(column_key, table.labels(4)[1]))
@@ -168,14 +192,12 @@ def _with_implied_header(table: Table, options: ReadOptions) -> Table:
         names = list(CALLER_NAMED["freec"].implied_header)
     elif options.chrom_column:
         names = []
+    elif table.width == 8 and chrom == 1 and contents.counts_rows(table, 0):
+        names = list(CALLER_NAMED["ascatngs"].implied_header)
     elif table.width == 4:
         names = ["chrom", "start", "end", "Seg.CN"]
+    elif chrom not in (None, 1) or (table.width not in (5, 6) and not options.value_column):
+        names = []
     elif table.width == 5:
         names.remove("n_markers")
-    elif table.width != 6 and not options.value_column:
-        raise Unrecognised(
-            f"{table.name} has {table.width} columns and no header. Add a header, write GISTIC's "
-            "six columns (sample, chromosome, start, end, markers, value), or give each column's "
-            "number with --chrom-column and the like."
-        )
     return replace(table, header=(names + [""] * table.width)[: table.width], is_implied=True)

@@ -1,7 +1,7 @@
 """Read a copy-number cohort from whatever the user has."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,18 +10,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read import scales
+from admire_bridge.cnv.read import cbioportal, scales
+from admire_bridge.cnv.read.alteration_lists import refuse_unexplained_gaps
 from admire_bridge.cnv.read.caller_tables import Part, Reading, read_part
-from admire_bridge.cnv.read.cohort_scale import on_log2_scale
-from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments
+from admire_bridge.cnv.read.cohort_scale import Ploidies, on_log2_scale
+from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments, Stated
 from admire_bridge.cnv.read.options import InputOptions, ReadOptions
 from admire_bridge.cnv.read.probes import matrix_of_array, matrix_of_tables, read_probes
 from admire_bridge.cnv.read.recognition import is_matrix
 from admire_bridge.cnv.read.regions import read_markers
-from admire_bridge.cnv.read.selection import Annotations, report_empty, select_samples
-from admire_bridge.cnv.read.sources import ROLE, read_sources
-from admire_bridge.cnv.read.tidying import in_order, refuse_unexplained_gaps, tidy
+from admire_bridge.cnv.read.selection import Annotations, Described, report_empty, select_samples
+from admire_bridge.cnv.read.source_files import ROLE
+from admire_bridge.cnv.read.sources import items_of, read_sources
+from admire_bridge.cnv.read.tidying import in_order, refuse_scattered_probes, tidy
 from admire_bridge.genome.chromosomes import identify_chromosomes, loci
+from admire_bridge.genome.mixed_builds import refuse_mixed_builds
+from admire_bridge.numeric.arrays import how_many
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.runtime.limits import refuse_past_limit
@@ -36,7 +40,7 @@ Reader = Callable[[ReadOptions, Audit, Mapper], tuple[Segments | Probes, Annotat
 class Parsed:
     """Input whose text has been parsed, and from which any samples can be read, many times."""
 
-    names: Sequence[str]
+    described: Described
     # Gives tidy log2 ratios of the chosen samples, and what the sample sheet says of them.
     read: Reader
     markers: MarkerList | None
@@ -48,11 +52,12 @@ def read_segments(data: object, **options: Any) -> pd.DataFrame:
 
     `data` is a file, a folder, a DataFrame or a PyRanges, or a list of them. The columns are
     sample, chrom, start and end (1-based, closed), n_markers, log2 (not centred) and gaps (what a
-    gap in that sample means). `.attrs["audit"]` says what was understood, dropped and repaired.
+    gap in that sample means); and patient, if the input names it. `.attrs["audit"]` says what was
+    understood, dropped and repaired.
     """
     audit = Audit()
     settings = InputOptions(**vars(ReadOptions.given(options)))
-    segments, _ = parse_input(data, settings, audit).read(settings, audit, map)
+    segments, annotations = parse_input(data, settings, audit).read(settings, audit, map)
     if isinstance(segments, Probes):
         raise InputError(
             "The input is a matrix of probes, not segments. Pass it to admire as it is."
@@ -70,6 +75,9 @@ def read_segments(data: object, **options: Any) -> pd.DataFrame:
             ],
         }
     )
+    patients = np.array([annotations.described.of(name).patient for name in segments.samples])
+    if any(patients):
+        frame["patient"] = patients[segments.sample]
     frame.attrs["audit"] = audit.lines()
     return frame
 
@@ -79,34 +87,44 @@ def parse_input(data: object, options: InputOptions, audit: Audit, reused: bool 
     markers = None if options.markers is None else read_markers(options.markers, audit)
     if (array := array_in(data, audit, ROLE)) is not None:
         matrix = matrix_of_array(array, markers, options.sample_names, audit, reused)
-        return Parsed(matrix.names, partial(read_probes, matrix), markers)
+        return Parsed(Described(matrix.names), partial(read_probes, matrix), markers)
     if options.sample_names is not None:
         raise InputError("--sample-names is for an array. A table names its samples itself.")
-    sources = read_sources(data, options, audit)
+    items = items_of(data)
+    sources = read_sources(items, options, audit)
     first = next(sources)
     if is_matrix(first.table, options, markers is not None):
         matrix = matrix_of_tables([first, *sources], markers, options, audit)
-        return Parsed(matrix.names, partial(read_probes, matrix), markers)
+        return Parsed(Described(matrix.names), partial(read_probes, matrix), markers)
     parts = [read_part(first, options, audit)]
     del first  # its cells, as text, are larger than all that follows
     parts += [read_part(source, options, audit) for source in sources]
     pool = _pooled(parts, audit)
-    return Parsed(list(pool.gaps), partial(_cohort_of, pool), markers)
+    described = _described(pool.stated, cbioportal.clinical_sheet(items, audit))
+    return Parsed(described, partial(_cohort_of, pool, described), markers)
+
+
+def _described(stated: dict[str, Stated], clinical: pd.DataFrame | None) -> Described:
+    if clinical is None or not clinical[cbioportal.SAMPLE].isin(stated).any():
+        return Described(list(stated), stated)
+    patients = dict(zip(clinical[cbioportal.SAMPLE], clinical[cbioportal.PATIENT], strict=True))
+    stated = {s: replace(own, patient=patients.get(s, own.patient)) for s, own in stated.items()}
+    return Described(list(stated), stated, clinical)
 
 
 @dataclass(frozen=True)
 class _Pool:
     """The rows of all tables, with codes that are common to all."""
 
-    # What each sample's gaps mean, in the order of the samples' codes.
-    gaps: dict[str, str | None]
+    # In the order of the samples' codes.
+    stated: dict[str, Stated]
     labels: list[str]
     readings: list[Reading]
     rows: dict[str, NDArray[Any]]
 
     def rows_of(self, chosen: list[int]) -> dict[str, NDArray[Any]]:
         """The rows of some samples, which are numbered anew."""
-        number_of = np.full(len(self.gaps), -1)
+        number_of = np.full(len(self.stated), -1)
         number_of[chosen] = np.arange(len(chosen))
         rows = self.rows | {"sample": number_of[self.rows["sample"]]}
         kept = np.flatnonzero(rows["sample"] >= 0)
@@ -116,18 +134,21 @@ class _Pool:
 
 
 def _cohort_of(
-    pool: _Pool, options: ReadOptions, audit: Audit, _: Mapper
+    pool: _Pool, described: Described, options: ReadOptions, audit: Audit, _: Mapper
 ) -> tuple[Segments, Annotations]:
-    gaps, labels, readings, names = pool.gaps, pool.labels, pool.readings, list(pool.gaps)
-    chosen, annotations = select_samples(names, options, audit)
-    samples = tuple(names[sample] for sample in chosen)
+    chosen, annotations = select_samples(described, options, audit)
+    samples = tuple(described.names[sample] for sample in chosen)
+    stated = [described.of(name) for name in samples]
     rows = pool.rows_of(chosen)
     if not len(rows["start"]):
         raise InputError("None of the chosen samples has a segment.")
-    chromosomes, chrom = identify_chromosomes(
-        labels, rows["chrom"], rows["end"], options.genome, audit
+    refuse_mixed_builds(
+        pool.labels, rows["chrom"], rows["end"], samples, rows["sample"], options.genome
     )
-    altered_only = np.array([gaps[name] == "neutral" for name in samples])
+    chromosomes, chrom = identify_chromosomes(
+        pool.labels, rows["chrom"], rows["end"], options.genome, audit
+    )
+    altered_only = np.array([own.gaps == "neutral" for own in stated])
     start, end, count, value = (rows[name] for name in ("start", "end", "count", "value"))
     segments = Segments(
         samples, chromosomes, altered_only, rows["sample"], chrom, start, end, count, value
@@ -136,30 +157,22 @@ def _cohort_of(
     scales.without_infinities(value, audit)
     usable = (chrom >= 0) & ~np.isnan(value)
     if not usable.any():
-        raise InputError(f"No segment has a value in {readings[0].column}. Check --value-column.")
-    ploidy = annotations.ploidies(samples, options.ploidy)
-    stated = (
-        usable
-        & (rows["ploidy"] > 0)
-        & np.isfinite(rows["ploidy"])
-        & np.isnan(ploidy)[rows["sample"]]
+        column = pool.readings[0].column
+        raise InputError(f"No segment has a value in {column}. Check --value-column.")
+    segments = segments.take(usable)
+    refuse_scattered_probes(segments)
+    ploidy = Ploidies(
+        annotations.ploidies(samples, options.ploidy), np.array([own.ploidy for own in stated])
     )
-    ploidy[rows["sample"][stated]] = rows["ploidy"][stated]
-    unexplained = np.array([gaps[name] is None for name in samples])
+    unexplained = np.array([own.gaps is None for own in stated])
     segments = on_log2_scale(
-        segments.take(usable),
-        rows["reading"][usable],
-        readings,
-        ploidy,
-        unexplained,
-        options,
-        audit,
+        segments, rows["reading"][usable], pool.readings, ploidy, unexplained, options, audit
     )
     segments = tidy(segments, audit)
-    refuse_unexplained_gaps(segments, unexplained)
-    if altered_only.any():
+    refuse_unexplained_gaps(segments, unexplained & ~segments.altered_only)
+    if n_lists := how_many(segments.altered_only):
         audit.understood["gaps"] = (
-            f"neutral in {altered_only.sum():,} of {len(samples):,} samples, which are not centred"
+            f"neutral in {n_lists:,} of {len(samples):,} samples, which are not centred"
         )
     return _without_empty_samples(segments, audit), annotations
 
@@ -183,14 +196,12 @@ def _name_apart(parts: list[Part], audit: Audit) -> None:
 def _pooled(parts: list[Part], audit: Audit) -> _Pool:
     refuse_past_limit(sum(len(part.rows["start"]) for part in parts), "segments")
     _name_apart(parts, audit)
-    gaps = {
-        name: g for part in parts for name, g in zip(part.samples, part.gaps, strict=True) if name
-    }
+    stated = {s: own for p in parts for s, own in zip(p.samples, p.stated, strict=True) if s}
     if not any(len(part.rows["start"]) for part in parts):
         raise InputError(f"{first_few([part.name for part in parts])} holds no segments.")
     labels = sorted({label for part in parts for label in part.labels} - {""})
     readings = list(dict.fromkeys(part.reading for part in parts))
-    numbers = [{name: n for n, name in enumerate(names)} for names in (gaps, labels)]
+    numbers = [{name: n for n, name in enumerate(names)} for names in (stated, labels)]
     for part in parts:
         own = (part.samples, part.labels)
         for column, number_of, names in zip(("sample", "chrom"), numbers, own, strict=True):
@@ -202,7 +213,7 @@ def _pooled(parts: list[Part], audit: Audit) -> _Pool:
     rows = parts[0].rows
     if len(parts) > 1:
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in rows}
-    return _Pool(gaps, labels, readings, rows)
+    return _Pool(stated, labels, readings, rows)
 
 
 def _without_empty_samples(segments: Segments, audit: Audit) -> Segments:

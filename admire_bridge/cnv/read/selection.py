@@ -1,12 +1,14 @@
 """Which samples are analysed, and what the sample sheet says of them."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.read.measurements import Stated
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.genome.names import natural_key
 from admire_bridge.runtime.audit import Audit
@@ -22,10 +24,28 @@ SEX_COLUMNS = ("sex", "gender")
 
 
 @dataclass(frozen=True)
+class Described:
+    """The samples of the input, and what it says of them."""
+
+    names: Sequence[str]
+    stated: Mapping[str, Stated] = field(default_factory=dict)
+    # The sample sheet that comes with the input, for a user who gives none.
+    sheet: pd.DataFrame | None = None
+
+    def of(self, sample: str) -> Stated:
+        return self.stated.get(sample) or Stated()
+
+    @property
+    def normals(self) -> list[str]:
+        return [name for name in self.names if self.of(name).is_normal or barcodes.is_normal(name)]
+
+
+@dataclass(frozen=True)
 class Annotations:
-    """The sample sheet, if there is one. It may name a TCGA sample by a shorter barcode."""
+    """The sample sheet, if there is one, and what the input says of its samples."""
 
     sheet: SampleSheet | None
+    described: Described
 
     def column(self, given: str | None, usual: Sequence[str], option: str) -> str | None:
         """The column that an option names, or else one with a usual name."""
@@ -40,16 +60,25 @@ class Annotations:
     def text(self, column: str | None, samples: Sequence[str]) -> list[str | None]:
         if self.sheet is None or column is None:
             return [None] * len(samples)
-        return self.sheet.text(column, self.sheet.as_listed(samples))
+        return self.sheet.text(column, self.as_listed(samples))
 
     def ploidies(self, samples: Sequence[str], given: float | None) -> NDArray[np.float64]:
         """What the user says of each sample's ploidy; NaN if nothing."""
         if given is not None or self.sheet is None or self.sheet.find("ploidy") is None:
             return np.full(len(samples), given or np.nan)
-        ploidies = self.sheet.numbers("ploidy", self.sheet.as_listed(samples))
+        ploidies = self.sheet.numbers("ploidy", self.as_listed(samples))
         if odd := [s for s, p in zip(samples, ploidies, strict=True) if p <= 0 or p == np.inf]:
             raise InputError(broken_rule("A ploidy must be above 0", odd, "Correct it.", "sample"))
         return ploidies
+
+    def as_listed(self, samples: Sequence[str]) -> list[str]:
+        """The sheet may name a sample by another barcode, or by its patient."""
+        if self.sheet is None:
+            return list(samples)
+        return [
+            name if name in self.sheet.rows else self.described.of(name).patient or name
+            for name in self.sheet.as_listed(samples)
+        ]
 
 
 @dataclass(frozen=True)
@@ -61,16 +90,13 @@ class Chosen:
 
 
 def select_samples(
-    samples: Sequence[str], options: ReadOptions, audit: Audit
+    described: Described, options: ReadOptions, audit: Audit
 ) -> tuple[list[int], Annotations]:
     """The numbers of the samples to analyse, in the natural order of their names."""
+    samples, keep = described.names, options.keep
     refuse_past_limit(len(samples), "samples")
-    keep = options.keep
     if keep is None:
-        normals = sorted(filter(barcodes.is_tcga_normal, samples))
-        chosen = set(samples) - set(normals) or set(samples)
-        what = "TCGA normals among the tumours left out"
-        audit.count("tcga_normals", len(samples) - len(chosen), what, normals)
+        chosen = _tumours(described, audit)
     else:
         chosen = set(keep.samples) if isinstance(keep, Chosen) else _listed(samples, keep, audit)
         others = sorted(set(samples) - chosen)
@@ -80,7 +106,21 @@ def select_samples(
     _report_lookalikes(sorted(chosen), audit)
     if isinstance(keep, Chosen):
         return numbers, keep.annotations
-    return numbers, _annotations(sorted(chosen), options, audit)
+    return numbers, _annotations(sorted(chosen), described, options, audit)
+
+
+def _tumours(described: Described, audit: Audit) -> set[str]:
+    """Without controls and normals, unless there is nothing else."""
+    chosen = set(described.names)
+    for key, what, others in [
+        ("controls", "control cell lines", filter(barcodes.is_control, described.names)),
+        ("tcga_normals", "normals by their barcode", filter(barcodes.is_normal, described.names)),
+        ("matched_normals", "matched normals", described.normals),
+    ]:
+        if (left_out := chosen.intersection(others)) != chosen:
+            chosen -= left_out
+            audit.count(key, len(left_out), f"{what} left out", sorted(left_out))
+    return chosen
 
 
 def report_empty(samples: Sequence[str], audit: Audit) -> None:
@@ -115,11 +155,16 @@ def _report_lookalikes(samples: Sequence[str], audit: Audit) -> None:
     audit.count("similar_names", len(pairs), what, pairs)
 
 
-def _annotations(samples: Sequence[str], options: ReadOptions, audit: Audit) -> Annotations:
-    if options.sample_sheet is None:
-        return Annotations(None)
+def _annotations(
+    samples: Sequence[str], described: Described, options: ReadOptions, audit: Audit
+) -> Annotations:
+    source = described.sheet if options.sample_sheet is None else options.sample_sheet
+    if source is None:
+        return Annotations(None, described)
     columns = [*PATIENT_COLUMNS, *SEX_COLUMNS, "ploidy", *filter(None, options.sheet_columns)]
-    sheet = read_sample_sheet(options.sample_sheet, audit, samples, columns)
-    absent = [name for name in sheet.as_listed(samples) if name not in sheet.rows]
+    patients = [patient for name in samples if (patient := described.of(name).patient)]
+    sheet = read_sample_sheet(source, audit, samples, columns, patients)
+    annotations = Annotations(sheet, described)
+    absent = [name for name in annotations.as_listed(samples) if name not in sheet.rows]
     audit.count("not_in_sheet", len(absent), "samples kept that the sample sheet lacks", absent)
-    return Annotations(sheet)
+    return annotations

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.read.measurements import Segments
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, loci
-from admire_bridge.numeric.arrays import distinct, how_many, starts_run, union
+from admire_bridge.numeric.arrays import distinct, how_many, starts_run
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 
 _FEWEST_BINS = 200
+_FEWEST_PROBES = 50
+_LONGEST_PROBE = 100
+_SHORTEST_GENOME = 1_000_000
 
 
 def in_order(segments: Segments) -> Segments:
@@ -150,29 +153,14 @@ def _with_bins_merged(segments: Segments, audit: Audit) -> Segments:
     return replace(merged, end=segments.end[stop - 1], count=(stop - first).astype(float))
 
 
-def refuse_unexplained_gaps(segments: Segments, unexplained: NDArray[np.bool_]) -> None:
-    """Stop if the samples whose gaps nobody explained seem to list only their alterations."""
-    segments = segments.take(
-        unexplained[segments.sample] & segments.chromosomes.is_autosome(segments.chrom)
+def refuse_scattered_probes(segments: Segments) -> None:
+    """Single probes are a matrix if the samples share them, and otherwise of no use."""
+    rows = segments.per_sample()
+    are_probes = (rows >= _FEWEST_PROBES) & (
+        segments.per_sample(segments.length <= _LONGEST_PROBE) > 0.9 * rows
     )
-    if not len(segments):
-        return
-    length = segments.length
-    listed = segments.per_sample(length)
-    typical = np.median(listed[listed > 0])
-    reach = np.array(segments.chromosomes.reach)
-    genome = reach[segments.chromosomes.is_autosome(np.arange(len(reach)))].sum()
-    if typical > 0.8 * genome:
-        return
-    near_zero = length[np.abs(segments.value) < 0.1].sum() / length.sum()
-    if near_zero > 0.3 or are_bins(segments):
-        return
-    start, end = union(loci(segments.chrom, segments.start), loci(segments.chrom, segments.end))
-    share = typical / (end - start + 1).sum()
-    is_one_region = share > 0.9 and how_many(listed > 0) > 1 and near_zero > 0
-    if (near_zero < 0.02 and not is_one_region) or share < 0.5:
-        raise InputError(
-            f"The input seems to list only altered segments: a typical sample covers "
-            f"{typical / genome:.0%} of the genome, and {near_zero:.0%} of that is near neutral. "
-            "If so, give --gaps neutral; if its gaps were not measured, --gaps missing."
-        )
+    if are_probes.any() and segments.end.max() > _SHORTEST_GENOME and not are_bins(segments):
+        rule = "The rows are single probes at differing positions, and the samples must share them"
+        names = [segments.samples[sample] for sample in np.flatnonzero(are_probes)]
+        fix = "Segment each sample first, or give one matrix on the probes that all have."
+        raise InputError(broken_rule(rule, names, fix, "sample"))
