@@ -47,6 +47,11 @@ FROM genes JOIN gene_info USING (_id)
 LEFT JOIN (SELECT _id, MIN(cytogenetic_location) AS map FROM cytogenetic_locations GROUP BY _id)
 USING (_id)
 """
+TYPES = """
+SELECT DISTINCT UPPER(symbol) AS gene, gene_type = 'protein-coding' AS coding
+FROM gene_info JOIN genetype USING (_id) JOIN chromosome_locations USING (_id)
+ORDER BY gene, coding DESC
+"""
 # The sign is the strand, and starts are 0-based as at UCSC.
 LOCATIONS = """
 SELECT _id, seqname AS chrom, ABS(start_location) + 1 AS start, ABS(end_location) AS end,
@@ -152,6 +157,13 @@ def write(table, name):
     print(f"{name}: {len(table):,} rows")
 
 
+def write_types(database):
+    """Of the genes that have a position, by their symbols in capitals."""
+    types = pd.read_sql(TYPES, database).drop_duplicates("gene")
+    compression = {"method": "gzip", "mtime": 0}
+    types.to_csv(DATA / "gene_types.tsv.gz", sep="\t", index=False, compression=compression)
+
+
 def main(library="/usr/lib/R/site-library"):
     library = Path(library)
     path = library / "org.Hs.eg.db" / "extdata" / "org.Hs.eg.sqlite"
@@ -173,6 +185,7 @@ def main(library="/usr/lib/R/site-library"):
         bands = bands.assign(chrom=bands["chrom"].str.removeprefix("chr"), start=bands["start"] + 1)
         bands = bands.loc[bands["chrom"].isin(CHROMOSOMES)]
         write(bands[["band", "chrom", "start", "end", "stain"]], f"{build}.bands")
+    write_types(database)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """From a cohort to the table of its recurrent events."""
 
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -7,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.core.artefacts.cleaning import Cleaned, SetAside, blind_spot_at, cleaned
 from admire_bridge.cnv.core.calibrated import Calibrated
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.error_control import control_fdr
@@ -14,12 +16,14 @@ from admire_bridge.cnv.core.event import GAIN, Event
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.method import Method, Settings
 from admire_bridge.cnv.core.paper import Paper
-from admire_bridge.cnv.core.peaks import Peak, PeakFinder, Resampling
+from admire_bridge.cnv.core.peaks import PEAK_MARGIN, Peak, PeakFinder, Resampling
 from admire_bridge.cnv.core.procedure import Detection
+from admire_bridge.cnv.core.targets import peeling
+from admire_bridge.cnv.core.targets.confidence import widening
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.running import Carriers, RememberingRunner
 from admire_bridge.numeric.multiple_testing import q_values
-from admire_bridge.numeric.types import Floats
+from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.progress import tracked
 from admire_bridge.runtime.workers import workers
@@ -65,6 +69,12 @@ class Analysis(NamedTuple):
     amplitudes: Floats
     # The size to which log2 ratios were clipped; infinite for none.
     cap: float
+    # The candidates for targets; None where they are to be taken from the events.
+    focal_peaks: list[peeling.Peak] | None
+    set_aside: list[SetAside]
+    oversegmented: Bools
+    # Of noise that the samples share.
+    n_factors: int
 
 
 def analyse(cohort: Cohort, options: CnvOptions) -> Analysis:
@@ -81,8 +91,12 @@ def method_for(cohort: Cohort, options: CnvOptions, mapper: Mapper) -> Method:
 
 
 def _analyse_here(cohort: Cohort, options: CnvOptions) -> Analysis:
-    carriers = Carriers(cohort)
+    is_calibrated = options.method == "calibrated"
     with workers(options) as mapper:
+        clean = Cleaned.unchanged(cohort)
+        if is_calibrated and not options.keep_artefacts:
+            clean = cleaned(cohort)
+        cohort, carriers = clean.cohort, Carriers(clean.cohort)
         method = method_for(cohort, options, mapper)
         runner = RememberingRunner(method, carriers, options.min_patients, mapper)
 
@@ -93,15 +107,52 @@ def _analyse_here(cohort: Cohort, options: CnvOptions) -> Analysis:
             events = control_fdr(detect, method.family_of, method.n_families, options.fdr)
         else:
             events = detect(np.full(method.n_families, options.fwer))
+        set_aside = [*clean.set_aside, *_set_aside(events, method, carriers)]
+        events = [event for event in events if not method.artefact(event)]
         events.sort(key=lambda event: (event.start, event.level, event.stop, -event.sign))
         peaks = _find_peaks(events, method, carriers, options, mapper)
+        focal_peaks = None
+        if is_calibrated and cohort.segmented:
+            focal_peaks = peeling.focal_peaks(cohort, method.cap, options.min_patients, mapper)
+            if not options.keep_artefacts:
+                focal_peaks = _outside_blind_spots(focal_peaks, cohort, set_aside)
     table = _describe(events, carriers)
     families = np.array([method.family_of(event) for event in events])
     for family in range(method.n_families):
         own = families == family
         table.loc[own, "q_value"] = q_values(table["e_value"].to_numpy()[own])
     amplitudes = np.reshape([carriers.amplitudes(e) for e in events], (-1, len(cohort.samples)))
-    return Analysis(table, _describe_peaks(peaks, table, cohort.markers), amplitudes, method.cap)
+    return Analysis(
+        table,
+        _describe_peaks(peaks, table, cohort.markers),
+        amplitudes,
+        method.cap,
+        focal_peaks,
+        set_aside,
+        clean.oversegmented,
+        clean.n_factors,
+    )
+
+
+def _outside_blind_spots(
+    peaks: list[peeling.Peak], cohort: Cohort, set_aside: list[SetAside]
+) -> list[peeling.Peak]:
+    """Changes of the two arms overlap in a centromere. Strong such peaks join `set_aside`."""
+    kept = []
+    for peak in peaks:
+        reason = blind_spot_at(peak.start, peak.stop, cohort.blind_spots)
+        if reason is None:
+            kept.append(peak)
+        elif peak.log_e < 0:
+            set_aside.append(SetAside.at(reason, peak.sign, peak.carriers, peak.start, peak.stop))
+    return kept
+
+
+def _set_aside(events: list[Event], method: Method, carriers: Carriers) -> Iterator[SetAside]:
+    for event in events:
+        if reason := method.artefact(event):
+            patients = carriers.patients(event)
+            yield SetAside.at(reason, event.sign, patients, event.start, event.stop)
 
 
 def _part_of(options: CnvOptions, kind: type[Part]) -> Part:
@@ -118,7 +169,9 @@ def _find_peaks(
     families = [method.family_of(event) for event in events]
     level = options.fwer or options.fdr * families.count(families[focal[0]])
     resampling = _part_of(options, Resampling)
-    finder = PeakFinder(events, method.markers, method.resolving_scales(), level, resampling)
+    margin = PEAK_MARGIN * widening(options.confidence) if options.method == "calibrated" else 0
+    scales = method.resolving_scales()
+    finder = PeakFinder(events, method.markers, scales, level, resampling, margin)
     peaks = mapper(lambda row: finder.peak(events[row], carriers.patients(events[row])), focal)
     return dict(zip(focal, tracked(peaks, "Peaks", len(focal)), strict=True))
 

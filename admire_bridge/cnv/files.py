@@ -33,6 +33,7 @@ def _matrix(of: Callable[[CnvFindings], BySample]) -> Derivation:
 
 _ALWAYS: dict[str, Derivation] = {
     "events.bed": _write_bed,
+    "target_calls.tsv": _matrix(lambda found: BySample.of(found.target_calls)),
     "arms.tsv": lambda found, path: write_table(found.arms, path),
     "event_amplitudes.tsv": _matrix(lambda found: BySample.of(found.event_amplitudes.round(4))),
     "event_calls.tsv": _matrix(lambda found: BySample.of(found.event_calls)),

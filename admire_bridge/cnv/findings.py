@@ -1,8 +1,9 @@
 """What a copy-number analysis found: a record and tables, from which all else is derived."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,24 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate import groups
 from admire_bridge.cnv.annotate.arms import arm_medians, arm_significance, arms_of
+from admire_bridge.cnv.annotate.artefacts import artefacts_table
+from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.matrices import calls_by_gene, values_by_gene
+from admire_bridge.cnv.annotate.reference import Reference
+from admire_bridge.cnv.annotate.spared import SPARED, are_spared
+from admire_bridge.cnv.annotate.states import States
+from admire_bridge.cnv.annotate.targets import target_tables, targets_among
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_from_tables
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.folders.findings import Findings
 from admire_bridge.genome.annotation import no_rows
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.runtime.parallel import Mapper, thread_map
 
+TARGETS = "targets.tsv"
+ARTEFACTS = "artefacts.tsv"
 EVENTS = "events.tsv"
 PEAKS = "peaks.tsv"
 EVENT_GENES = "event_genes.tsv"
@@ -26,8 +36,9 @@ GROUPS = "groups.tsv"
 GENES = "annotation/genes.parquet"
 BANDS = "annotation/bands.parquet"
 AMPLITUDES = "cohort/event_amplitudes.parquet"
+TARGET_STATES = "cohort/target_states.parquet"
 # Before a run starts, no file of the user's may be in the way of these.
-USUAL_TABLES = (EVENTS, PEAKS, SAMPLES, EVENT_GENES)
+USUAL_TABLES = (TARGETS, ARTEFACTS, EVENTS, PEAKS, SAMPLES, EVENT_GENES)
 
 
 def with_blanks_missing(table: pd.DataFrame) -> pd.DataFrame:
@@ -42,9 +53,29 @@ class CnvFindings(Findings):
     In every DataFrame, chrom, start and end are 1-based and closed.
     """
 
-    def to_frame(self) -> pd.DataFrame:
-        """The events as in events.tsv: 1-based and closed, in genome order."""
-        return self.tables[EVENTS].copy()
+    @classmethod
+    def from_saved(cls, record: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> Self:
+        found = super().from_saved(record, tables)
+        if TARGETS not in tables:
+            found._add_targets()
+        return found
+
+    def to_frame(self, table: str = "events") -> pd.DataFrame:
+        """The "events", "targets", "peaks" or "artefacts" as in their files: 1-based and closed."""
+        if f"{table}.tsv" not in (EVENTS, TARGETS, PEAKS, ARTEFACTS):
+            raise InputError(f"table must be events, targets, peaks or artefacts, not {table!r}.")
+        return self.tables[f"{table}.tsv"].copy()
+
+    @cached_property
+    def target_states(self) -> States:
+        """Targets x samples: `.level`, and whether it is `.changed`, `.focal` or `.high`."""
+        return States.from_table(self.tables[TARGET_STATES], len(self.tables[SAMPLES]))
+
+    @property
+    def target_calls(self) -> pd.DataFrame:
+        """Targets x samples: 1 for a carrier, of a gain or a loss alike, 2 for one at high level,
+        0 for any other sample, and NaN for one that is not measured there."""
+        return self._by_sample(self.target_states.calls, self.tables[TARGETS])
 
     @cached_property
     def cohort(self) -> Cohort:
@@ -84,7 +115,10 @@ class CnvFindings(Findings):
         return (self.event_amplitudes.mul(signs, axis=0) > CARRIER_LOG2).astype(np.int64)
 
     def carriers(self, event: str) -> pd.Series:
-        """Whether each sample that is measured over the event carries it: labels for `twilight`."""
+        """Whether each sample that is measured there carries a target or an event: labels for
+        `twilight`."""
+        if event in (calls := self.target_calls).index:
+            return calls.loc[event].dropna().astype(bool).rename_axis("sample")
         calls = self.event_calls
         if event not in calls.index:
             events = first_few(calls.index) or "none"
@@ -122,7 +156,23 @@ class CnvFindings(Findings):
         """The names of the plots that this result can draw. Without an event there is no locus."""
         return ["genome", "locus", "heatmap"] if len(self.tables[EVENTS]) else ["genome", "heatmap"]
 
-    def _by_sample(self, values: NDArray[np.float64], rows: pd.DataFrame) -> pd.DataFrame:
+    def _add_targets(self) -> None:
+        """Format 1 has none. They are taken from its events, which stay as they are."""
+        options, tables, events = self.record["options"], self.tables, self.tables[EVENTS]
+        spared = are_spared(events, self.event_amplitudes.to_numpy(), self.cohort)
+        flagged = events.assign(flag=np.where(spared, SPARED, ""))
+        locator = Locator(tables[GENES], self.cohort, options["confidence"])
+        loci = locator.of_events(flagged, tables[PEAKS], options["cap"] or np.inf)
+        targets = targets_among(loci, options["fdr"], options["fwer"])
+        reference = Reference(tables[GENES], tables[BANDS], None)
+        tables[TARGETS], tables[TARGET_STATES] = target_tables(
+            targets, events, reference, self.cohort, map
+        )
+        tables[ARTEFACTS] = artefacts_table([], self.cohort, tables[BANDS])
+        note = "taken from the events of an older result; run again to set artefacts aside"
+        self.record["understood"] = self.record["understood"] | {"targets": note}
+
+    def _by_sample(self, values: Floats, rows: pd.DataFrame) -> pd.DataFrame:
         """A copy of the values, named by the first column of `rows`."""
         samples = self.tables[SAMPLES]["sample"].tolist()
         return pd.DataFrame(values, pd.Index(rows.iloc[:, 0]), samples, copy=True)

@@ -40,7 +40,9 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
         "procedure, which does not.",
         choices=("calibrated", "paper"),
     )
-    fdr: float = option(0.25, "Event-level false discovery rate.", within=(1e-12, 0.5))
+    fdr: float = option(
+        0.25, "False discovery rate of the targets, and of the events.", within=(1e-12, 0.5)
+    )
     fwer: float | None = option(
         None,
         "Control the chance of any false event at this level, in place of the FDR.",
@@ -82,6 +84,11 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
         within=(1, math.inf),
     )
     min_patients: int = option(2, "Patients who must carry an event.", within=(0, math.inf))
+    keep_artefacts: bool = option(
+        False,
+        "Test the input as it is. By default probe dropouts, germline variants, oversegmented "
+        "samples, shared noise and centromeres are set aside first, except with the paper method.",
+    )
     resamples: int = option(
         200, "Resampled cohorts behind each peak's interval; 0 skips the peaks.", within=(0, 10_000)
     )

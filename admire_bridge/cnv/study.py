@@ -5,26 +5,41 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.analysis import Analysis, analyse
+from admire_bridge.cnv.annotate.artefacts import artefacts_table, blind_spots
 from admire_bridge.cnv.annotate.flags import Normals, NormalsReader, flags
 from admire_bridge.cnv.annotate.gene_files import has_bands, read_genes
-from admire_bridge.cnv.annotate.genes import rank_genes, text_column, with_bands_and_genes
+from admire_bridge.cnv.annotate.genes import (
+    rank_genes,
+    text_column,
+    with_bands_and_genes,
+    with_flags,
+)
 from admire_bridge.cnv.annotate.groups import MOST_GROUPS, comparable_groups, compare_groups
+from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.reference import Reference, reference_for
+from admire_bridge.cnv.annotate.spared import SPARED, are_spared
+from admire_bridge.cnv.annotate.targets import loci_of_peaks, target_tables, targets_among
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_to_tables
+from admire_bridge.cnv.core.artefacts.cleaning import OVERSEGMENTED
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import (
     AMPLITUDES,
+    ARTEFACTS,
     BANDS,
     EVENT_GENES,
     EVENTS,
     GENES,
     GROUPS,
     PEAKS,
+    TARGET_STATES,
+    TARGETS,
     CnvFindings,
     with_blanks_missing,
 )
@@ -65,12 +80,19 @@ class Study:
     groups: pd.Series | None
     normals: Normals | None
 
+    def marked(self, cohort: Cohort) -> Cohort:
+        """The cohort to analyse, which knows where its genome cannot be believed."""
+        return replace(cohort, blind_spots=blind_spots(self.reference, cohort.markers))
+
     def findings(self, cohort: Cohort, found: Analysis) -> CnvFindings:
         # No cap is None, since JSON has no infinity.
         self.record["options"]["cap"] = found.cap if math.isfinite(found.cap) else None
         if self.normals is not None:
             self.record["understood"]["normals"] = self.normals.summary()
+        self._record_set_aside(cohort, found)
         tables = self._annotated(cohort, found) | cohort_to_tables(cohort)
+        tables |= self._targets(cohort, found, tables[EVENTS])
+        tables[SAMPLES]["oversegmented"] = found.oversegmented
         if self.groups is not None:
             tables[GROUPS] = compare_groups(found.events, found.amplitudes, self.groups, cohort)
             tables[SAMPLES]["group"] = text_column(self.groups.fillna("").tolist())
@@ -83,7 +105,11 @@ class Study:
             ranked = rank_genes(found.events, found.peaks, genes, cohort, found.cap, mapper)
         events = with_bands_and_genes(found.events, ranked, bands, markers)
         # Before the list of genes, which can be long.
-        flagged = flags(events, found.peaks, self.reference, self.normals)
+        summits = events["event"].map(found.peaks.set_index("event")["summit"])
+        flagged = flags(events, summits, self.reference, self.normals)
+        flagged = with_flags(
+            flagged, np.where(are_spared(events, found.amplitudes, cohort), SPARED, "")
+        )
         events.insert(events.shape[1] - 2, "flag", flagged)
         return {
             EVENTS: events,
@@ -92,7 +118,36 @@ class Study:
             GENES: genes,
             BANDS: bands,
             AMPLITUDES: pd.DataFrame({"amplitude": found.amplitudes.ravel()}),
+            ARTEFACTS: artefacts_table(found.set_aside, cohort, bands),
         }
+
+    def _targets(
+        self, cohort: Cohort, found: Analysis, events: pd.DataFrame
+    ) -> dict[str, pd.DataFrame]:
+        options, reference = self.options, self.reference
+        locator = Locator(reference.genes, cohort, options.confidence)
+        if found.focal_peaks is None:
+            loci = list(locator.of_events(events, found.peaks, found.cap))
+        else:
+            loci = loci_of_peaks(found.focal_peaks, locator, options.fdr, options.fwer)
+        loci = targets_among(loci, options.fdr, options.fwer)
+        with thread_map(options.threads) as mapper:
+            targets, states = target_tables(loci, events, reference, cohort, mapper)
+        flagged = flags(targets.assign(extent="focal"), targets["summit"], reference, self.normals)
+        targets["flag"] = with_flags(targets["flag"], flagged)
+        return {TARGETS: targets, TARGET_STATES: states}
+
+    def _record_set_aside(self, cohort: Cohort, found: Analysis) -> None:
+        audit = Audit(self.record["inputs"], self.record["understood"], self.record["changes"])
+        names = list(compress(cohort.samples, found.oversegmented))
+        what = "oversegmented samples, of which only whole chromosomes are tested"
+        audit.count("oversegmented", len(names), what, names)
+        if found.n_factors:
+            audit.understood["shared noise"] = f"{found.n_factors} patterns, taken out of the test"
+        for own in found.set_aside:
+            if own.reason != OVERSEGMENTED:
+                key = "set_aside_" + own.reason.replace(" ", "_")
+                audit.count(key, len(own.start), f"changes set aside from the test: {own.reason}")
 
 
 class StudyReader:
@@ -140,7 +195,7 @@ def study_alone(data: object, options: CnvOptions) -> CnvFindings:
     del data  # what was parsed can be larger than all that follows
     # Whatever else can be wrong with the input shows before the long part.
     study = StudyReader(options).study(cohort, reading, audit)
-    return study.findings(cohort, analyse(cohort, options))
+    return study.findings(cohort, analyse(study.marked(cohort), options))
 
 
 def _narrowed(data: object, options: CnvOptions) -> tuple[object, CnvOptions, Audit]:

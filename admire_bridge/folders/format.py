@@ -18,7 +18,7 @@ from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.runtime.parallel import thread_map
 from admire_bridge.runtime.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
 # What run.json says about the folder, and not about the run.
 FOLDER_KEYS = ("format_version", "software", "version", "analysis", "columns", "files")

@@ -45,7 +45,7 @@ def test_the_shell_saves_what_python_returns(seg_file, segments, tmp_path):
         pd.testing.assert_frame_equal(loaded.tables[name], table)
 
     record = json.loads((tmp_path / "out/run.json").read_text())
-    assert (record["format_version"], record["version"], record["seed"]) == (1, ab.__version__, 5)
+    assert (record["format_version"], record["version"], record["seed"]) == (2, ab.__version__, 5)
     assert record["options"]["fdr"] == 0.25
     assert record["inputs"][0]["sha256"] == hashlib.sha256(seg_file.read_bytes()).hexdigest()
     assert str(tmp_path) not in json.dumps(record)

@@ -77,7 +77,13 @@ def test_the_genome_alone_gives_genes_and_flags(genome, mb, event_at):
     assert pd.isna(gain.flag)
     egfr = result.event_genes.query("event == @gain.event and gene == 'EGFR'").iloc[0]
     assert (egfr.entrez, egfr.ensembl, egfr.chrom) == ("1956", "ENSG00000146648", "chr7")
-    assert event_at(result, "chr14", 22.4, "loss").flag == "TRA"
+    assert result.to_frame("artefacts").iloc[0][["chrom", "reason", "n_patients"]].tolist() == [
+        "chr14",
+        "antigen receptor",
+        20,
+    ]
+    kept = ab.admire(data, genome=genome, join=0, keep_artefacts=True)
+    assert event_at(kept, "chr14", 22.4, "loss").flag == "TRA"
     assert pd.isna(event_at(result, "chr2", 89.2, "loss", "broad").flag)
 
 

@@ -10,7 +10,15 @@ import pandas as pd
 
 from admire_bridge.api.results.drawn import Drawn
 from admire_bridge.cnv.files import USUAL_FILES, derived_files
-from admire_bridge.cnv.findings import EVENTS, GROUPS, PEAKS, CnvFindings, error_rate
+from admire_bridge.cnv.findings import (
+    ARTEFACTS,
+    EVENTS,
+    GROUPS,
+    PEAKS,
+    TARGETS,
+    CnvFindings,
+    error_rate,
+)
 from admire_bridge.folders.replacing import save_folder
 from admire_bridge.gistic.vocabulary import GISTIC_FOLDER
 from admire_bridge.interop.ranges import FLAVOURS, PyRanges, to_ranges
@@ -33,6 +41,16 @@ class CnvResult(CnvFindings, Drawn):
     """
 
     flavour: str = FLAVOURS[0]
+
+    @property
+    def targets(self) -> PyRanges:
+        """The independent focal loci and their genes, as a PyRanges like `events`."""
+        return to_ranges(self.tables[TARGETS], self.flavour)
+
+    @property
+    def artefacts(self) -> PyRanges:
+        """What was set aside before the test, and why, as a PyRanges like `events`."""
+        return to_ranges(self.tables[ARTEFACTS], self.flavour)
 
     @property
     def events(self) -> PyRanges:

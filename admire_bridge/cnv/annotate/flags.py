@@ -54,7 +54,7 @@ class NormalsReader:
 
     def __init__(self, options: CnvOptions) -> None:
         unset: dict[str, Any] = dict.fromkeys(_OF_THE_TUMOURS)
-        self._options = replace(options, resamples=0, **unset)
+        self._options = replace(options, resamples=0, keep_artefacts=True, **unset)
         self._of_build: dict[str | None, Normals] = {}
 
     def beside(self, tumours: Cohort, audit: Audit) -> Normals | None:
@@ -75,11 +75,10 @@ class NormalsReader:
 
 
 def flags(
-    events: pd.DataFrame, peaks: pd.DataFrame, reference: Reference, normals: Normals | None
+    events: pd.DataFrame, summit: pd.Series, reference: Reference, normals: Normals | None
 ) -> pd.Series:
-    """For each event: the receptor locus that explains it, "normals", both, or nothing."""
-    middle = (events["start"] + events["end"]) // 2
-    summit = events["event"].map(peaks.set_index("event")["summit"]).astype(float).fillna(middle)
+    """For each event or target: the receptor locus that explains it, "normals", both, or none."""
+    summit = summit.astype(float).fillna((events["start"] + events["end"]) // 2)
     chrom = events["chrom"].map(bare_name)
 
     def explained_by(name: str, start: int, end: int) -> pd.Series:

@@ -1,5 +1,7 @@
 """The bands and the genes of events and peaks, and the genes' values in each sample."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -64,9 +66,9 @@ def with_bands_and_genes(
     names = ranked.groupby("event", sort=False)["gene"].agg(list).to_dict()
     lists = [names.get(event, []) for event in ranges["event"]]
     return ranges.assign(
-        band=text_column(_band_spans(ranges, bands, markers)),
+        band=text_column(band_spans(ranges, bands, markers)),
         n_genes=np.array([len(own) for own in lists], np.int64),
-        genes=text_column([_listed(own) for own in lists]),
+        genes=text_column([gene_list(own) for own in lists]),
     )
 
 
@@ -75,18 +77,29 @@ def text_column(cells: list[str]) -> pd.Series:
     return pd.Series([cell or np.nan for cell in cells], dtype=str)
 
 
+def with_flags(flags: pd.Series, more: Iterable[str | float]) -> pd.Series:
+    """Each row's flags and one more, separated by commas."""
+    pairs = zip(flags, more, strict=True)
+    return text_column([",".join(f for f in pair if isinstance(f, str) and f) for pair in pairs])
+
+
 def gene_calls(values: Floats, arm_values: Floats) -> NDArray[np.float32]:
     """1 for a gain, and 2 for one beyond any whole arm of that sample; -1 and -2 for losses."""
     steps = np.zeros(values.shape, np.int8)
     for sign, is_beyond in ((1, np.greater), (-1, np.less)):
-        widest = np.fmax.reduce(sign * arm_values, axis=0, initial=0)
-        # Rounded, so that a value exactly at the threshold is never beyond it.
-        for threshold in (CARRIER_LOG2, (widest + CARRIER_LOG2).round(_RANK_DECIMALS)):
+        for threshold in (CARRIER_LOG2, beyond_arms(arm_values, sign)):
             steps += np.int8(sign) * is_beyond(values, sign * threshold)
     return np.where(np.isnan(values), np.float32(np.nan), steps)
 
 
-def _band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> list[str]:
+def beyond_arms(arm_values: Floats, sign: int) -> Floats:
+    """For each sample, how far a change must go in one direction to be at high level."""
+    widest: Floats = np.fmax.reduce(sign * arm_values, axis=0, initial=0)
+    # Rounded, so that a value exactly at the threshold is never beyond it.
+    return (widest + CARRIER_LOG2).round(_RANK_DECIMALS)
+
+
+def band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> list[str]:
     """Like 9p21.3, or 7p22.3-q36.3."""
     starts, ends = loci_of(bands, markers)
     low, high = loci_of(ranges, markers)
@@ -102,6 +115,6 @@ def _band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> 
     return spans
 
 
-def _listed(names: list[str]) -> str:
+def gene_list(names: list[str]) -> str:
     text = ",".join(names)
     return text if len(text) <= _LONGEST_LIST else text[:_LONGEST_LIST].rpartition(",")[0] + ",..."

@@ -103,7 +103,7 @@ class Plan:
                 except TooFewPatients:
                     continue
             self._studies[name] = reader.study(cohort, reading, audit, name)
-            self._queue.add(name, cohort)
+            self._queue.add(name, self._studies[name].marked(cohort))
 
     def _report_uncompared(self, audit: Audit) -> None:
         group = self._options.group

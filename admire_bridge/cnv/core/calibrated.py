@@ -8,6 +8,8 @@ import numpy as np
 
 from admire_bridge.cnv.core import borders
 from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
+from admire_bridge.cnv.core.artefacts.cleaning import DROPOUT, blind_spot_at
+from admire_bridge.cnv.core.artefacts.variants import are_dropouts
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.event import GAIN, LOSS, Event, Fit, Region, Search
 from admire_bridge.cnv.core.evidence import Evidence
@@ -28,12 +30,13 @@ MASK_LEVEL = 0.05
 
 
 class Calibrated(Method):
-    # Or true broad events would pay for false focal ones.
-    n_families = 2
+    # Focal events, broad ones and artefacts. Neither of the others may pay for false focal events.
+    n_families = 3
     least_background = 0.5
 
     def __init__(self, cohort: Cohort, settings: Settings, mapper: Mapper) -> None:
-        self.segmented = cohort.segmented
+        self.segmented, self.blind_spots = cohort.segmented, cohort.blind_spots
+        self.has_known_genome = cohort.has_known_genome
         # Clipping a matrix's noise itself would cost power.
         noise = 0 if cohort.segmented else round(3 * probe_noise(cohort.profiles), 2)
         self.cap = settings.cap or CAP + noise
@@ -61,7 +64,18 @@ class Calibrated(Method):
         )
 
     def family_of(self, event: Event) -> int:
-        return int(event.broad)
+        return 2 if self.artefact(event) else int(event.broad)
+
+    def artefact(self, event: Event) -> str | None:
+        if event.broad or self.settings.keep_artefacts:
+            return None
+        # Segments have been judged one by one, and their common part may well be short.
+        if not self.segmented and (event.parent is None or event.parent.broad):
+            low, high = self.markers.limits(event.start, event.stop)
+            is_short = are_dropouts(np.array(high - low), np.array(event.n_markers))
+            if is_short or (self.has_known_genome and _is_one_probe(event)):
+                return DROPOUT
+        return blind_spot_at(event.start, event.stop, self.blind_spots)
 
     def mask_level(self, level: float) -> float:
         return MASK_LEVEL
@@ -106,8 +120,8 @@ class Calibrated(Method):
             for event in candidates
             if self.is_significant(event, allowed) or math.exp(event.log_e) <= MASK_LEVEL
         ]
-        searches = [region.search]
-        return [r for e in entered for r in self.inside(region, e, e in events, searches)]
+        parents, searches = [e for e in events if not self.artefact(e)], [region.search]
+        return [r for e in entered for r in self.inside(region, e, e in parents, searches)]
 
     def _beside(self, broad: list[Event], start: int, stop: int) -> list[Region]:
         """What the broad events leave of a chromosome is the background of its other events."""
@@ -132,6 +146,13 @@ def _log_e_when_masked(fit: Fit, start: int, stop: int, sign: int) -> float:
         if same:
             return min(same)
     return -math.inf
+
+
+def _is_one_probe(event: Event) -> bool:
+    """A tumour's change would reach the neighbours in some samples; a misplaced clone does not."""
+    around = event.fit.search.aggregate[max(event.start - 1, 0) : event.stop + 1]
+    heights = np.sort(event.sign * (around - event.fit.null.mean))
+    return event.n_markers == 1 and bool(heights[-2] < heights[-1] / 4)
 
 
 def _is_only_a_gap(event: Event) -> bool:

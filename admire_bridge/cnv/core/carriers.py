@@ -4,12 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
+from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.event import Event
 from admire_bridge.cnv.core.intervals import Intervals, clipped, intervals
 from admire_bridge.cnv.core.markers import Markers
-from admire_bridge.numeric.types import Floats
+from admire_bridge.cnv.core.restriction import sample_means
+from admire_bridge.numeric.arrays import medians_in_place
+from admire_bridge.numeric.types import Floats, Ints
 
 CARRIER_LOG2 = 0.1
+# Bases to either side. A change of more than this length would set their median itself.
+SURROUNDINGS = 10_000_000
+_BINS_AROUND = 41
 
 
 def own_background(event: Event, markers: Markers) -> Intervals:
@@ -33,3 +39,15 @@ def amplitudes(
     total, count = totals(background) - totals(clipped(background, start, stop))
     inside -= np.where(count > 0, total, 0) / np.maximum(count, 1)
     return inside
+
+
+def levels_around(first: Ints, stop: Ints, cohort: Cohort) -> Floats:
+    """Loci x samples: the median of the surroundings, above which a change is focal."""
+    markers, levels = cohort.markers, np.empty((len(first), len(cohort.samples)))
+    for row, marker in enumerate((first + stop) // 2):
+        low, high = markers.by_chromosome[markers.chromosome_of(marker)]
+        cuts = markers.positions[marker] + np.linspace(-1, 1, _BINS_AROUND + 1) * SURROUNDINGS
+        edges = np.unique(low + markers.positions[low:high].searchsorted(cuts))
+        means = sample_means(cohort.profiles, edges[:-1], edges[1:])
+        levels[row] = medians_in_place(means.T.copy())
+    return levels

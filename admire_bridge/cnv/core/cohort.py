@@ -1,12 +1,17 @@
 """A cohort that has been read, checked and centred: what the analysis starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.core.intervals import Intervals
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.types import Floats
+
+# By the reason: markers at which no change can be believed.
+BlindSpots = dict[str, Intervals]
 
 
 @dataclass(frozen=True)
@@ -20,3 +25,12 @@ class Cohort:
     patients: NDArray[np.int64]
     # A name for each patient number.
     patient_names: tuple[str, ...]
+    # The rest serves the search for artefacts, and is not saved.
+    # For each run of a segmented cohort: the caller's count of its probes, or 0.
+    probes: Floats | None = None
+    blind_spots: BlindSpots = field(default_factory=dict)
+
+    @property
+    def has_known_genome(self) -> bool:
+        """Whether the markers lie on a real genome, with bands, and not on a simulated one."""
+        return bool(self.blind_spots)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from admire_bridge.numeric.types import Bools
+from admire_bridge.numeric.arrays import bases_within
+from admire_bridge.numeric.types import Bools, Ints
 
 Intervals = NDArray[np.int64]
 
@@ -31,3 +32,8 @@ def stretches(flags: Bools, offset: int = 0) -> Intervals:
     """The maximal stretches in which `flags` is true; its first entry is marker `offset`."""
     padded = np.concatenate(([False], flags, [False]))
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2) + offset
+
+
+def shared_with(start: Ints, stop: Ints, rows: Intervals) -> Ints:
+    """How many of the markers of each start:stop are in the set."""
+    return bases_within(start, stop - 1, rows[:, 0], rows[:, 1] - 1)

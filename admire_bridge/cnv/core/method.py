@@ -28,6 +28,7 @@ class Settings:
     max_kernel: float | None
     max_level: int | None
     broad_length: float
+    keep_artefacts: bool
 
 
 class Method(ABC):
@@ -72,6 +73,10 @@ class Method(ABC):
         self, region: Region, events: list[Event], candidates: list[Event], allowed: Floats
     ) -> list[Region]:
         """Where to search next, once the `events` among a region's candidates are reported."""
+
+    def artefact(self, event: Event) -> str | None:
+        """Why a recurrent event is set aside, if it is."""
+        return None
 
     def outermost(self) -> list[Region]:
         chromosomes, apart = self.markers.by_chromosome, self.markers.own_background

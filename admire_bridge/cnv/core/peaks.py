@@ -17,6 +17,8 @@ from admire_bridge.runtime.jit import vector_kernel
 # Heights that differ by less than this part of the summit's are level.
 _LEVEL = 1e-6
 _BISECTIONS = 12
+# In log2, summed over patients. Resampling cannot show that a real breakpoint was misplaced.
+PEAK_MARGIN = 1.0
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,12 @@ class PeakFinder:
         scales: list[tuple[Scale, float]],
         level: float,
         resampling: Resampling,
+        margin: float,
     ) -> None:
         """Each scale comes with the width that it demands of an event. `level` is the E-value up
         to which a focal event is reported."""
         self.events, self.markers, self.scales = events, markers, scales
-        self.level, self.resampling = level, resampling
+        self.level, self.resampling, self.margin = level, resampling, margin
         n = events[0].fit.search.profiles.n_samples
         rng = np.random.default_rng(resampling.seed)
         draws = rng.multinomial(n, np.full(n, 1 / n), resampling.resamples)
@@ -78,9 +81,8 @@ class PeakFinder:
         # In a resample the summit is the true target. How far it then falls short of the top tells
         # how far below the summit the cohort's own target can lie.
         shortfall = resampled.max(axis=1) - resampled[:, first]
-        near = np.flatnonzero(
-            observed >= top - np.quantile(shortfall, self.resampling.confidence) - tie
-        )
+        allowed = np.quantile(shortfall, self.resampling.confidence) + self.margin
+        near = np.flatnonzero(observed >= top - allowed - tie)
         drawn = np.count_nonzero(self.weights[carriers], axis=0)
         found = self._passes(event, resampled, start) & (drawn >= self.resampling.min_patients)
         return Peak(start + near[0], start + near[-1] + 1, summit, float(found.mean()))

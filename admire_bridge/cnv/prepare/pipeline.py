@@ -15,7 +15,7 @@ from admire_bridge.cnv.prepare.patients import assign_patients
 from admire_bridge.cnv.prepare.placement import place_probes, place_segments, probes_of_bins
 from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
 from admire_bridge.cnv.prepare.sexes import read_sexes
-from admire_bridge.cnv.prepare.tracks import Tracks
+from admire_bridge.cnv.prepare.tracks import Runs, Tracks
 from admire_bridge.cnv.read.measurements import Probes, Segments, Stated
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.regions import read_exclusions
@@ -105,12 +105,14 @@ def prepare(
     samples = tuple(compress(samples, kept))
     number = (np.cumsum(kept) - 1).tolist()
     pairs = [(number[one], number[other]) for one, other in replicates if kept[one] and kept[other]]
+    profiles = tracks.profiles(kept, covered)
     cohort = Cohort(
         markers,
         samples,
-        tracks.profiles(kept, covered),
+        profiles,
         segmented,
         *assign_patients(samples, pairs, annotations, options, audit),
+        probes=tracks.probes_in(profiles) if isinstance(tracks, Runs) else None,
     )
     return Prepared(
         cohort,

@@ -80,8 +80,15 @@ def place_segments(
     opens = np.flatnonzero(~placed.follows() | starts_run(value) | (first != np.roll(stop, 1)))
     closes = np.append(opens[1:], len(value)) - 1
     n_samples = len(segments.samples)
+    probes = np.add.reduceat(np.nan_to_num(placed.count), opens)
     return Runs(
-        grid[kept], n_samples, placed.sample[opens], first[opens], stop[closes], value[opens]
+        grid[kept],
+        n_samples,
+        placed.sample[opens],
+        first[opens],
+        stop[closes],
+        value[opens],
+        probes,
     )
 
 

@@ -24,6 +24,8 @@ class Runs:
     first: NDArray[np.int64]
     stop: NDArray[np.int64]
     value: NDArray[np.float64]
+    # As the caller counted them, or 0.
+    probes: Floats
 
     def levels(self, on: NDArray[np.bool_], how: str = "median") -> NDArray[np.float64]:
         """Each sample's median or mean over the markers of some chromosomes; NaN if it has none."""
@@ -84,6 +86,12 @@ class Runs:
         stops[place[gap_before] - 1] = first[gap_before]
         offsets = np.append((place - gap_before)[opens], len(values))
         return Profiles.from_runs(values, stops, offsets)
+
+    def probes_in(self, profiles: Profiles) -> Floats:
+        """For each run of its `profiles`."""
+        probes = np.zeros(len(profiles.values), np.float32)
+        probes[~np.isnan(profiles.values)] = self.probes[~np.isnan(self.value)]
+        return probes
 
 
 @dataclass

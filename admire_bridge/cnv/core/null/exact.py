@@ -65,16 +65,25 @@ class ExactNull:
         self._distributions: dict[int, Distribution] = {}
 
     def log_expected(self, scale: Scale, points: slice, smoothed: Floats, sign: int) -> Floats:
-        averaged = scale.effective_markers[points]
-        tables, widest = self._tables[sign], self.samples.widest
+        averaged, widest = scale.effective_markers[points], self.samples.widest
         lowest = min(widest, int(WINDOW_MARKERS.searchsorted(averaged.min() * 1.001)) - 1)
         highest = min(widest, int(WINDOW_MARKERS.searchsorted(averaged.max() * 0.999)))
         windows = slice(max(lowest, 0), max(highest, lowest) + 1)
+        tables = self._tables_of(windows, sign)
+        heights = sign * (smoothed - self.mean)
+        return _read_tables(heights, averaged, tables, WINDOW_MARKERS[windows])
+
+    def log_expected_above_mean(self, height: float) -> float:
+        """For one height of the unsmoothed aggregate."""
+        tables = self._tables_of(slice(0, 1), 1)
+        return float(_read_tables(np.array([height]), np.ones(1), tables, WINDOW_MARKERS[:1])[0])
+
+    def _tables_of(self, windows: slice, sign: int) -> Floats:
+        tables = self._tables[sign]
         for window in range(windows.start, windows.stop):
             if math.isnan(tables[window, 0]):
                 tables[window] = _tabulated(self.distribution(window), sign, self.n_chromosomes)
-        heights = sign * (smoothed - self.mean)
-        return _read_tables(heights, averaged, tables[windows], WINDOW_MARKERS[windows])
+        return tables[windows]
 
     def distribution(self, window: int) -> Distribution:
         if window not in self._distributions:

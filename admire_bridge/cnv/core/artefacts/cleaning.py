@@ -1,0 +1,190 @@
+"""Take the artefacts out of a cohort, and keep an account of them."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from admire_bridge.cnv.core.artefacts.oversegmented import flattened, oversegmented
+from admire_bridge.cnv.core.artefacts.shared_noise import SharedNoise
+from admire_bridge.cnv.core.artefacts.variants import are_dropouts, germline_loci
+from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.changes import (
+    Changes,
+    changes_of,
+    coverage,
+    lowered,
+    without_needless_breaks,
+)
+from admire_bridge.cnv.core.cohort import BlindSpots, Cohort
+from admire_bridge.cnv.core.event import GAIN, LOSS
+from admire_bridge.cnv.core.intervals import Intervals, clipped, shared_with, size, stretches
+from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.numeric.types import Bools, Floats, Ints
+from admire_bridge.runtime import scratch
+
+OVERSEGMENTED = "oversegmented samples"
+DROPOUT = "probe dropout"
+GERMLINE = "germline variant"
+SHARED_NOISE = "shared noise"
+
+# No longer change is taken for an artefact.
+LONGEST_ARTEFACT = 10_000_000
+# A wave becomes a segment in only some of the samples that have it, and there it is higher than
+# its mean over them all. Up to this many times the predicted noise is taken from a change.
+SEGMENTED_WAVE = 3
+# Where that is this share of the changes, and that of several samples, more is taken.
+NOISE_PREVAILS, FEWEST_WAVES = 0.4, 3
+# In log2.
+HIGHEST_WAVE = 0.5
+
+
+class SetAside(NamedTuple):
+    """The changes of one direction that would have made their samples carriers."""
+
+    reason: str
+    sign: int
+    patient: Ints
+    start: Ints
+    stop: Ints
+
+    @classmethod
+    def of(cls, reason: str, sign: int, changes: Changes, taken: Floats, cohort: Cohort) -> Self:
+        own = changes.take(taken > CARRIER_LOG2)
+        return cls(reason, sign, cohort.patients[own.sample], own.start, own.stop)
+
+    @classmethod
+    def at(cls, reason: str, sign: int, patients: Ints, start: int, stop: int) -> Self:
+        return cls(
+            reason, sign, patients, np.full_like(patients, start), np.full_like(patients, stop)
+        )
+
+
+class Cleaned(NamedTuple):
+    cohort: Cohort
+    set_aside: list[SetAside]
+    oversegmented: Bools
+    n_factors: int
+
+    @classmethod
+    def unchanged(cls, cohort: Cohort) -> "Cleaned":
+        return cls(cohort, [], np.zeros(len(cohort.samples), bool), 0)
+
+
+def cleaned(cohort: Cohort) -> Cleaned:
+    if not cohort.segmented:
+        return _cleaned_probes(cohort)
+    noisy, set_aside = oversegmented(cohort), []
+    if noisy.any():
+        for sign in (LOSS, GAIN):
+            changes = _short_changes(cohort, sign)
+            changes = changes.take(noisy[changes.sample])
+            set_aside.append(SetAside.of(OVERSEGMENTED, sign, changes, changes.height, cohort))
+        cohort = replace(cohort, profiles=flattened(cohort, noisy))
+
+    sides = [_short_changes(cohort, sign) for sign in (GAIN, LOSS)]
+    counted = [(changes, _probes_in(changes, cohort)) for changes in sides]
+    spots = {
+        **cohort.blind_spots,
+        GERMLINE: germline_loci(counted, cohort),
+    }
+    # Losses first, or the stretch between two dropouts would be taken for a gain.
+    for sign in (LOSS, GAIN):
+        changes = _short_changes(cohort, sign)
+        rules = {reason: _lie_mostly_in(changes, where) for reason, where in spots.items()}
+        rules = {DROPOUT: are_dropouts(changes.length, _probes_in(changes, cohort)), **rules}
+        gone = np.zeros(len(changes.start), bool)
+        for reason, holds in rules.items():
+            own, gone = changes.take(holds & ~gone), gone | holds
+            set_aside.append(SetAside.of(reason, sign, own, own.height, cohort))
+        cohort = _lowered(cohort, changes, changes.height * gone, sign)
+
+    noise = SharedNoise(cohort)
+    if noise.n_factors:
+        for sign in (LOSS, GAIN):
+            changes = _short_changes(cohort, sign)
+            taken = np.clip(SEGMENTED_WAVE * sign * _noise_in(changes, noise), 0, changes.height)
+            taken = np.maximum(taken, _where_noise_prevails(changes, taken, len(cohort.markers)))
+            set_aside.append(SetAside.of(SHARED_NOISE, sign, changes, taken, cohort))
+            cohort = _lowered(cohort, changes, taken, sign)
+    profiles = without_needless_breaks(cohort.profiles, cohort.markers)
+    return Cleaned(
+        replace(cohort, profiles=profiles, probes=None), set_aside, noisy, noise.n_factors
+    )
+
+
+def blind_spot_at(start: int, stop: int, spots: BlindSpots) -> str | None:
+    """The reason of the blind spot in which most of these markers lie, if there is one."""
+    for reason, markers in spots.items():
+        if 2 * size(clipped(markers, start, stop)) > stop - start:
+            return reason
+    return None
+
+
+def _short_changes(cohort: Cohort, sign: int) -> Changes:
+    changes = changes_of(cohort.profiles, cohort.markers, sign)
+    return changes.take((changes.length < LONGEST_ARTEFACT) & np.isfinite(changes.base))
+
+
+def _lowered(cohort: Cohort, changes: Changes, by: Floats, sign: int) -> Cohort:
+    return replace(cohort, profiles=lowered(cohort.profiles, changes, by, sign))
+
+
+def _probes_in(changes: Changes, cohort: Cohort) -> Floats:
+    """As the caller counted them, and otherwise the markers."""
+    markers: Floats = (changes.stop - changes.start).astype(np.float64)
+    if cohort.probes is None:
+        return markers
+    up_to = np.append(0, np.cumsum(cohort.probes))
+    counted = up_to[changes.stop_run] - up_to[changes.first_run]
+    return np.where(counted > 0, counted, markers)
+
+
+def _lie_mostly_in(changes: Changes, markers: Intervals) -> Bools:
+    return 2 * shared_with(changes.start, changes.stop, markers) > changes.stop - changes.start
+
+
+def _where_noise_prevails(changes: Changes, taken: Floats, n_markers: int) -> Floats:
+    """Where much of the cohort's change is noise, so are the low changes of the other samples."""
+    low = changes.height.clip(0, HIGHEST_WAVE)
+    noise, whole = (
+        coverage(changes.start, changes.stop, heights, n_markers)
+        for heights in (taken.clip(0, low), low)
+    )
+    prevails = stretches((noise > NOISE_PREVAILS * whole) & (noise > FEWEST_WAVES * HIGHEST_WAVE))
+    return np.where(_lie_mostly_in(changes, prevails), low, 0)
+
+
+def _noise_in(changes: Changes, noise: SharedNoise) -> Floats:
+    """The mean of the predicted noise over each change."""
+    means, bounds = np.zeros(len(changes.start)), noise.cohort.markers.bounds
+    chromosomes = bounds.searchsorted(changes.start, "right") - 1
+    for chromosome in np.unique(chromosomes):
+        edges, predicted = noise.predicted(chromosome)
+        up_to = np.pad(np.cumsum(predicted, axis=0), ((1, 0), (0, 0)))
+        own = changes.take(chromosomes == chromosome)
+        first, stop = edges.searchsorted(own.start, "right") - 1, edges.searchsorted(own.stop)
+        total = up_to[stop, own.sample] - up_to[first, own.sample]
+        means[chromosomes == chromosome] = total / (stop - first)
+    return means
+
+
+def _cleaned_probes(cohort: Cohort) -> Cleaned:
+    """Single probes are too noisy to judge, so only what the samples share is taken out here."""
+    noise = SharedNoise(cohort)
+    if not noise.n_factors:
+        return Cleaned.unchanged(cohort)
+    rows, set_aside = cohort.profiles.rows, []
+    clean = scratch.empty(rows.shape, np.float32)
+    for chromosome, (start, stop) in enumerate(cohort.markers.by_chromosome):
+        edges, predicted = noise.predicted(chromosome)
+        for few in scratch.few_at_a_time(rows, len(rows), stop - start):
+            waves = np.repeat(predicted.T[few], np.diff(edges), axis=1)
+            clean[few, start:stop] = rows[few, start:stop] - waves
+            scratch.release(clean)
+        for sign in (LOSS, GAIN):
+            is_large = np.pad(sign * predicted.T > CARRIER_LOG2, ((0, 0), (0, 1)))
+            sample, bins = np.divmod(stretches(is_large.ravel()).T, len(edges))
+            set_aside.append(SetAside(SHARED_NOISE, sign, cohort.patients[sample[0]], *edges[bins]))
+    cohort = replace(cohort, profiles=Profiles.from_rows(clean))
+    return Cleaned(cohort, set_aside, np.zeros(len(rows), bool), noise.n_factors)

@@ -1,0 +1,1 @@
+"""Independent focal loci, and the genes that each of them is most likely about."""
