@@ -1,17 +1,22 @@
 """Results on disk: they load back whole, and a failed run loses nothing."""
 
 import json
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 import admire_bridge as ab
-from admire_bridge.folders.format import read_record, read_tables
-from admire_bridge.folders.replacing import save_folder
+from admire_bridge.cli import main
+from admire_bridge.folders.format import read_record, read_tables, write_result
+from admire_bridge.folders.replacing import replacing, save_folder
 
 TABLE = pd.DataFrame({"name": ["a", "b"], "value": [1.5, np.nan]})
 
@@ -107,3 +112,72 @@ def test_an_edited_table_or_a_newer_format_is_not_loaded(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps(read_record(tmp_path) | {"format_version": 99}))
     with pytest.raises(ab.InputError, match="Upgrade"):
         ab.load(tmp_path)
+
+
+KILLED_RUN = """
+import os, sys
+from pathlib import Path
+import pandas as pd
+from admire_bridge.folders.replacing import replacing, save_folder
+
+def kill_after(n_moves):
+    moves, move = iter(range(n_moves)), Path.replace
+    Path.replace = lambda *paths: os._exit(9) if next(moves, None) is None else move(*paths)
+
+for n_moves, folder in enumerate(sys.argv[1:]):
+    if not os.fork():
+        kill_after(n_moves)
+        later = dict.fromkeys(["a.tsv", "new/b.tsv"], pd.DataFrame({"n": [2]}))
+        save_folder(folder, "cnv", {}, later)
+        os._exit(0)
+    os.wait()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_kill_at_any_move_leaves_one_whole_result(tmp_path):
+    earlier = dict.fromkeys(["a.tsv", "old/b.tsv"], pd.DataFrame({"n": [1]}))
+    folders = [save_folder(tmp_path / str(n), "cnv", {}, earlier) for n in range(8)]
+    subprocess.run([sys.executable, "-c", KILLED_RUN, *folders], check=True)
+    found = []
+    for folder in folders:
+        copy = shutil.copytree(folder, folder.with_suffix(".copy"))
+        tables = read_tables(folder, read_record(folder))
+        (n,) = {table.n.item() for table in tables.values()}
+        found.append(n)
+        save_folder(copy, "cnv", {}, {"c.tsv": TABLE})
+        assert sorted(map(str, contents(copy))) == ["c.tsv", "run.json"]
+        assert not list(copy.glob(".unfinished-*"))
+    assert found == [1] * 4 + [2] * 4
+
+
+def test_a_run_that_is_still_going_is_left_alone(tmp_path):
+    with replacing(tmp_path, "cnv") as new:
+        write_result(new, "cnv", {}, {"late.tsv": TABLE}, {})
+        save_folder(tmp_path, "cnv", {}, {"early.tsv": TABLE})
+    assert sorted(map(str, contents(tmp_path))) == ["late.tsv", "run.json"]
+
+
+@pytest.mark.parametrize("journey", ["git on Windows", "links"])
+def test_a_result_that_travelled_is_not_edited(tmp_path, journey):
+    table = TABLE[["value", "name"]]
+    original, copy = save_folder(tmp_path / "a", "cnv", {}, {"t.tsv": table}), tmp_path / "b"
+    before = contents(original)
+    copy.mkdir()
+    for name, data in before.items():
+        if journey == "links":
+            (copy / name).symlink_to(original / name)
+        else:
+            (copy / name).write_bytes(data.replace(b"\n", b"\r\n"))
+    assert read_tables(copy, read_record(copy))["t.tsv"]["name"].tolist() == ["a", "b"]
+    save_folder(copy, "cnv", {}, {"t.tsv": table[:1]})
+    assert len(read_tables(copy, read_record(copy))["t.tsv"]) == 1
+    assert contents(original) == before
+
+
+def test_an_empty_name_is_not_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(main, ["demo", "-o", ""]).exit_code == 2
+    with pytest.raises(ab.InputError, match="is empty"):
+        save_folder("", "cnv", {}, {"t.tsv": TABLE})
+    assert not contents(tmp_path)

@@ -31,6 +31,11 @@ class FileName:
         return _RANK[self.ending]
 
     @property
+    def family(self) -> str:
+        """The program, which can write the formats of several callers, as freec-ratio and freec."""
+        return self.caller.name.partition("-")[0] if self.caller else ""
+
+    @property
     def is_of_normal(self) -> bool:
         pattern = self.caller and self.caller.of_normal
         return bool(pattern and re.search(pattern, self.path.as_posix()))
