@@ -57,15 +57,15 @@ class FileChoice:
                 continue
             source, columns = opened
             if columns is None or not _stands_alone(file, columns):
-                if not self.owner:
-                    fallback.append((file, source, attempt))
-                elif columns is not None and columns.table.find("gene", "gene_name") is None:
+                if columns is not None and columns.table.find("gene", "gene_name") is None:
                     self.doubtful.append(file)
+                if not self.read:
+                    fallback.append((file, source, attempt))
             elif self._is_new(file, columns):
                 yield self._taken(file, source, attempt)
         if self.read:
-            self.doubtful += [file for file, *_ in fallback]
             return
+        self.doubtful = []
         _refuse_several_kinds([(file, source) for file, source, _ in fallback])
         for file, source, attempt in fallback:
             yield self._taken(file, source, attempt)
