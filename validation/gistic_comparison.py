@@ -1,4 +1,4 @@
-"""Our events and peaks beside GISTIC2's, on the two cohorts for which its output is public.
+"""Our targets beside GISTIC2's peaks, on the two cohorts for which its output is public.
 
 python validation/gistic_comparison.py [--picture docs/images/gistic-glioma.png]
 """
@@ -36,12 +36,18 @@ def analysed(name):
 
 
 def by_peak(comparison):
-    """A row for each GISTIC peak, with its narrowest match."""
-    table = comparison.to_frame().dropna(subset="gistic_peak").sort_values("width")
-    at_narrow = table.loc[table["overlap"] == "narrow", "gistic_peak"]
-    table = table.drop_duplicates("gistic_peak").set_index("gistic_peak")
-    table = table.assign(shared=table["status"] == "shared", narrow=table.index.isin(at_narrow))
-    return table.sort_values("gistic_residual_q_value")
+    """A row for each GISTIC peak, with its strongest target and the events that lie on it."""
+    table = comparison.to_frame("targets").dropna(subset="other").sort_values("q_value")
+    at_narrow = table.loc[table["overlap"] == "narrow", "other"]
+    table = table.drop_duplicates("other").set_index("other")
+    events = comparison.to_frame("events").dropna(subset="gistic_peak")
+    events = events.drop_duplicates("gistic_peak").set_index("gistic_peak")
+    return table.assign(
+        shared=table["status"] == "shared",
+        narrow=table.index.isin(at_narrow),
+        on_event=events["status"] == "shared",
+        broad_event=events["broad_event"],
+    ).sort_values("other_q_value")
 
 
 def carriers(peaks, cohort):
@@ -64,10 +70,10 @@ def carriers(peaks, cohort):
 
 
 def missed(peaks, result, gistic):
-    """The peaks without a match: their carriers, and our nearest focal event."""
+    """The peaks without a match: their carriers, and our nearest target."""
     events = result.to_frame().set_index("event")
     table = peaks[~peaks["shared"]]
-    focal = events[events["extent"] == "focal"]
+    focal = result.to_frame("targets")
 
     def distance(peak):
         same = focal[(focal["chrom"] == peak["chrom"]) & (focal["direction"] == peak["direction"])]
@@ -79,13 +85,14 @@ def missed(peaks, result, gistic):
     return pd.DataFrame(
         {
             "band": table["band"],
-            "residual q": table["gistic_residual_q_value"].map("{:.2g}".format),
-            "wide Mb": table["gistic_width"] / 1e6,
+            "residual q": table["other_q_value"].map("{:.2g}".format),
+            "wide Mb": table["other_width"] / 1e6,
             "GISTIC's calls": (gistic.calls > 0).sum(axis=1),
             "changed": changed,
             "focally": focally,
             "our broad event, Mb": table["broad_event"].map(events["end"] - events["start"]) / 1e6,
-            "Mb to a focal event": table.apply(distance, axis=1),
+            "on a focal event": table["on_event"],
+            "Mb to a target": table.apply(distance, axis=1),
         },
         index=table.index,
     )
@@ -95,8 +102,6 @@ def target_widths(result, gistic):
     """At each known glioma target, each tool's most significant peak that overlaps the gene."""
     targets = pd.read_csv(DATA / "known_targets.tsv", sep="\t").query("cohort == 'glioma_hg16'")
     genes = result.genes.set_index("gene")
-    q_values = result.to_frame().set_index("event")["q_value"]
-    ours = result.tables["peaks.tsv"].assign(q_value=lambda peaks: peaks["event"].map(q_values))
 
     def width(peaks, gene, direction):
         there = peaks[
@@ -107,7 +112,7 @@ def target_widths(result, gistic):
         ].nsmallest(1, "q_value")
         return (there["end"] - there["start"] + 1).min() / 1e3
 
-    tools = {"ours": ours, "GISTIC": gistic.to_frame()}
+    tools = {"ours": result.to_frame("targets"), "GISTIC": gistic.to_frame()}
     return pd.DataFrame(
         {
             tool: {t.gene: width(peaks, t.gene, t.direction) for t in targets.itertuples()}
@@ -121,14 +126,14 @@ def report(name, picture):
     comparison = ab.compare_gistic(result, gistic)
     print(f"\n== {name}\n{comparison.summary()}")
     peaks = by_peak(comparison)
-    sets = {"all": peaks, "residual q < 0.01": peaks[peaks["gistic_residual_q_value"] < STRONG_Q]}
+    sets = {"all": peaks, "residual q < 0.01": peaks[peaks["other_q_value"] < STRONG_Q]}
     counts = {
         label: {"peaks": len(own), "wide": own["shared"].sum(), "narrow": own["narrow"].sum()}
         for label, own in sets.items()
     }
-    show("GISTIC peaks that overlap an event of at most 10 Mb", pd.DataFrame(counts).T)
+    show("GISTIC peaks that match a target", pd.DataFrame(counts).T)
     show("Missed", missed(peaks, result, gistic))
-    widths = peaks.loc[peaks["shared"], ["peak_width", "gistic_width"]].astype(float) / 1e3
+    widths = peaks.loc[peaks["shared"], ["width", "other_width"]].astype(float) / 1e3
     show("Median width of the shared peaks, kb", widths.median())
     if name == "glioma":
         widths = target_widths(result, gistic)

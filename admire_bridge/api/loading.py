@@ -1,7 +1,6 @@
 """Open a saved result of any analysis."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
@@ -29,7 +28,8 @@ def load(folder: str | os.PathLike[str]) -> SavedResult:
     inner = dict(zip(cohorts.cohorts["cohort"], cohorts.cohorts["folder"], strict=True))
     refuse_changed(folder, record, [f"{name}/{RECORD}" for name in inner.values()])
     results = {name: cast("CnvResult", load(folder / own)) for name, own in inner.items()}
-    return replace(cohorts, results=results)
+    # The pooled tables are made anew, since format 1 has none of targets.
+    return cohorts.of(cohorts.record, results)
 
 
 def result_class(name: str) -> type[SavedResult]:

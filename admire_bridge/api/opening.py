@@ -21,12 +21,12 @@ def open_result(source: object, audit: Audit, role: str) -> CnvResult:
     if isinstance(source, CnvCohorts):
         name = repr(next(iter(source)))
         raise InputError(
-            f"The first argument holds a result for each cohort ({first_few(source)}). Give one, "
+            f"The {role} holds a result for each cohort ({first_few(source)}). Give one, "
             f"such as results[{name}], or in R results[[{name}]]."
         )
     if not isinstance(source, CnvResult):
         raise InputError(
-            "The first argument must be a copy-number result or its folder, from `admire cnv` or "
+            f"The {role} must be a copy-number result or its folder, from `admire cnv` or "
             f"`ab.admire`, not a {type(source).__name__}."
         )
     return source

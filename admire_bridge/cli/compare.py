@@ -1,4 +1,4 @@
-"""`admire compare`: a result beside GISTIC's."""
+"""`admire compare`: a result beside GISTIC's, or beside another of ours."""
 
 from pathlib import Path
 
@@ -9,9 +9,9 @@ from admire_bridge.cli.flags import OutputFolder, flags_for, report_flags
 from admire_bridge.gistic.options import ComparisonOptions
 
 
-@click.command(short_help="Compare a result with GISTIC's.")
+@click.command(short_help="Compare a result with GISTIC's, or with another.")
 @click.argument("result", metavar="DIR", type=click.Path(True, file_okay=False, path_type=Path))
-@click.argument("gistic", metavar="GISTIC_DIR", type=click.Path(True, path_type=Path))
+@click.argument("gistic", metavar="OTHER_DIR", type=click.Path(True, path_type=Path))
 @click.option(
     "-o",
     "--output",
@@ -28,7 +28,10 @@ def compare(
     plot_format: str,
     **options: object,
 ) -> None:
-    """Match the peaks in GISTIC2's output folder with the events that `admire cnv` saved in DIR."""
+    """Match the targets and events that `admire cnv` saved in DIR with those of another run.
+
+    OTHER_DIR is GISTIC2's output folder, or a second result of `admire cnv`.
+    """
     comparison = ab.compare_gistic(result, gistic, **options)
     folder = comparison.save(
         output or result / "comparison", report=report, plot_format=plot_format

@@ -14,7 +14,7 @@ from admire_bridge.cnv.annotate.arms import arm_medians, arm_significance, arms_
 from admire_bridge.cnv.annotate.artefacts import artefacts_table
 from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.matrices import calls_by_gene, values_by_gene
-from admire_bridge.cnv.annotate.reference import Reference
+from admire_bridge.cnv.annotate.reference import Reference, builds_of
 from admire_bridge.cnv.annotate.spared import SPARED, are_spared
 from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.annotate.targets import target_tables, targets_among
@@ -77,10 +77,29 @@ class CnvFindings(Findings):
         0 for any other sample, and NaN for one that is not measured there."""
         return self._by_sample(self.target_states.calls, self.tables[TARGETS])
 
+    @property
+    def target_focal_calls(self) -> pd.DataFrame:
+        """Targets x samples: 1 for a carrier whose change stands out from its surroundings."""
+        states = self.target_states
+        return self._by_sample(
+            np.where(states.measured, states.focal, np.nan), self.tables[TARGETS]
+        )
+
+    @property
+    def target_values(self) -> pd.DataFrame:
+        """Targets x samples: the centred log2 ratio, or NaN."""
+        signs = np.where(self.tables[TARGETS]["direction"] == "gain", 1, -1)[:, None]
+        return self._by_sample(signs * self.target_states.level + 0.0, self.tables[TARGETS])
+
     @cached_property
     def cohort(self) -> Cohort:
         """The markers and the centred profiles that were analysed."""
         return cohort_from_tables(self.tables, self.record["cohort"]["segmented"])
+
+    @property
+    def builds(self) -> list[str]:
+        """The genome build, or else those that the markers fit."""
+        return builds_of(self.cohort.markers, self.record["understood"])
 
     @property
     def samples(self) -> pd.DataFrame:

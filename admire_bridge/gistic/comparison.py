@@ -1,4 +1,4 @@
-"""Our events beside GISTIC's peaks."""
+"""Our targets and events beside GISTIC's peaks, or our targets beside those of another result."""
 
 import os
 from collections.abc import Mapping
@@ -6,22 +6,24 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from admire_bridge.cnv.annotate.reference import reach_of
-from admire_bridge.cnv.findings import PEAKS, CnvFindings
+from admire_bridge.cnv.annotate.reference import named_as, reach_of, shared_build
+from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.findings import PEAKS, TARGETS, CnvFindings
 from admire_bridge.folders.findings import Findings
-from admire_bridge.genome.builds import HUMAN, numbered_sex_chromosomes
-from admire_bridge.genome.names import bare_name, has_prefix, in_genome_order
+from admire_bridge.genome.names import in_genome_order
 from admire_bridge.gistic import findings
 from admire_bridge.gistic.builds import check_bands, common_builds
 from admire_bridge.gistic.findings import GisticResult
 from admire_bridge.gistic.matching import BROAD, OURS_ONLY, SHARED, match_table
 from admire_bridge.gistic.options import ComparisonOptions
 from admire_bridge.gistic.reading import read_gistic
+from admire_bridge.gistic.target_matching import OTHER_ONLY, match_targets
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.tables.barcodes import patient_of
 
 COMPARISON = "comparison.tsv"
+TARGET_COMPARISON = "target_comparison.tsv"
 TRACKS = "tracks.tsv"
 CHROMOSOMES = "chromosomes.tsv"
 
@@ -37,14 +39,14 @@ def compare(
     gistic = _open_gistic(source, settings.genome, audit)
     markers = result.cohort.markers
     wide, narrow, regions = (
-        _named_as(markers.chromosomes, gistic.tables[name])
+        named_as(markers.chromosomes, gistic.tables[name])
         for name in (findings.PEAKS, findings.NARROW_PEAKS, findings.REGIONS)
     )
     _check_genomes(result, gistic, reach_of(markers), audit)
     unseen = wide.loc[~wide["chrom"].isin(markers.chromosomes), "peak"]
     audit.count("unseen", len(unseen), "GISTIC peaks on chromosomes that the result lacks", unseen)
     our_samples, their_samples = list(result.samples["sample"]), list(gistic.calls.columns)
-    _count_unshared(our_samples, their_samples, audit)
+    _count_unshared(our_samples, their_samples, "GISTIC's run", audit)
 
     events, their_genes = result.to_frame(), gistic.peak_genes
     genes = _genes_by("event", result.event_genes) | _genes_by(
@@ -53,16 +55,57 @@ def compare(
     intervals = result.tables[PEAKS]
     table = match_table(events, intervals, wide, narrow, genes, settings.max_width, settings.match)
     tracks = _tracks(events, wide, regions, _significant_arms(gistic, result.bands))
-    chromosomes = _chromosomes(
-        dict(zip(markers.chromosomes, markers.ends.tolist(), strict=True)), tracks
-    )
-    place = table["chrom"].map({name: n for n, name in enumerate(chromosomes["chrom"])})
-    table = table.assign(place=place).sort_values(["place", "start", "end"], ignore_index=True)
+    theirs = wide.assign(name=wide["peak"], q_value=wide["residual_q_value"])
+    targets = match_targets(result.tables[TARGETS], theirs, narrow, settings.match)
     counts = _counts(table) | {"samples": len(our_samples), "gistic_samples": len(their_samples)}
+    tables = {COMPARISON: table, TARGET_COMPARISON: targets}
+    return _findings(tables, tracks, counts, markers, settings, audit)
+
+
+def compare_results(
+    result: CnvFindings, other: CnvFindings, settings: ComparisonOptions, audit: Audit
+) -> Findings:
+    markers = result.cohort.markers
+    if settings.genome is not None:
+        raise InputError("--genome is for GISTIC's output. A result of ours records its own.")
+    if build := shared_build({"the result": result.builds, "the other": other.builds}):
+        audit.understood["genome"] = build
+    samples = [list(own.cohort.samples) for own in (result, other)]
+    _count_unshared(samples[0], samples[1], "the other result", audit)
+    ours, theirs = result.tables[TARGETS], named_as(markers.chromosomes, other.tables[TARGETS])
+    theirs = theirs.assign(name=theirs["target"])
+    targets = match_targets(ours, theirs, None, settings.match)
+    tracks = _stacked(
+        [
+            ours.assign(tool="admire", name=ours["target"], level=1),
+            theirs.assign(tool="other", level=1),
+        ]
+    )
+    counts = {"samples": len(samples[0]), "other_samples": len(samples[1])}
+    return _findings({TARGET_COMPARISON: targets}, tracks, counts, markers, settings, audit)
+
+
+def _findings(
+    matches: dict[str, pd.DataFrame],
+    tracks: pd.DataFrame,
+    counts: dict[str, int],
+    markers: Markers,
+    settings: ComparisonOptions,
+    audit: Audit,
+) -> Findings:
+    reach = dict(zip(markers.chromosomes, markers.ends.tolist(), strict=True))
+    chromosomes = _chromosomes(reach, tracks)
+    places = {name: n for n, name in enumerate(chromosomes["chrom"])}
+    tables = {
+        name: table.assign(place=table["chrom"].map(places))
+        .sort_values(["place", "start", "end"], ignore_index=True)
+        .drop(columns="place")
+        for name, table in matches.items()
+    }
+    counts = counts | _target_counts(matches[TARGET_COMPARISON])
     genome = audit.understood.get("genome")
     record = {"options": settings.record(), "genome": genome, "counts": counts, **asdict(audit)}
-    tables = {COMPARISON: table.drop(columns="place"), TRACKS: tracks, CHROMOSOMES: chromosomes}
-    return Findings(record, tables)
+    return Findings(record, tables | {TRACKS: tracks, CHROMOSOMES: chromosomes})
 
 
 def _open_gistic(gistic: GisticSource, genome: str | None, audit: Audit) -> GisticResult:
@@ -87,21 +130,11 @@ def _check_genomes(
         check_bands(gistic.tables[findings.NARROW_PEAKS].assign(band=peaks["band"]), result.bands)
 
 
-def _named_as(ours: tuple[str, ...], ranges: pd.DataFrame) -> pd.DataFrame:
-    """GISTIC's ranges, with the chromosome names of our result."""
-    known = {bare_name(name): name for name in ours}
-    numbered = numbered_sex_chromosomes(HUMAN[0])
-    known = {number: known[name] for number, name in numbered.items() if name in known} | known
-    prefix = "chr" * has_prefix(ours[0])
-    names = [known.get(name, prefix + name) for name in map(bare_name, ranges["chrom"])]
-    return ranges.assign(chrom=pd.Series(names, dtype=object))
-
-
-def _count_unshared(ours: list[str], theirs: list[str], audit: Audit) -> None:
+def _count_unshared(ours: list[str], theirs: list[str], run: str, audit: Audit) -> None:
     """Barcodes count as one sample at any length."""
     for key, what, own, other in [
-        ("samples_ours_only", "samples that GISTIC's run lacks", ours, theirs),
-        ("samples_gistic_only", "samples that only GISTIC's run has", theirs, ours),
+        ("samples_ours_only", f"samples that {run} lacks", ours, theirs),
+        ("samples_gistic_only", f"samples that only {run} has", theirs, ours),
     ]:
         present = {patient_of(name) or name for name in other}
         alone = [name for name in own if (patient_of(name) or name) not in present]
@@ -130,6 +163,10 @@ def _tracks(
     ]
     if arms is not None:
         parts.insert(1, arms.assign(tool="gistic", name=arms["arm"], level=1))
+    return _stacked(parts)
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
     columns = ["tool", "name", "chrom", "start", "end", "direction", "level"]
     filled = [part[columns] for part in parts if len(part)] or [parts[0][columns]]
     return pd.concat(filled, ignore_index=True)
@@ -140,6 +177,17 @@ def _chromosomes(reach: Mapping[str, int], tracks: pd.DataFrame) -> pd.DataFrame
     names = [*reach, *in_genome_order(drawn.keys() - reach.keys())]
     lengths = [max(reach.get(name, 0), drawn.get(name, 0)) for name in names]
     return pd.DataFrame({"chrom": names, "length": lengths})
+
+
+def _target_counts(table: pd.DataFrame) -> dict[str, int]:
+    shared = table[table["status"] == SHARED]
+    counts = {
+        "targets": table["target"].nunique(),
+        "shared_targets": shared["target"].nunique(),
+        "others": table["other"].nunique(),
+        "others_only": (table["status"] == OTHER_ONLY).sum(),
+    }
+    return {name: int(count) for name, count in counts.items()}
 
 
 def _counts(table: pd.DataFrame) -> dict[str, int]:

@@ -30,7 +30,6 @@ from admire_bridge.gistic.vocabulary import (
 from admire_bridge.numeric.types import Floats
 
 _DECIMALS = 3
-_RELATIVE = " (against the event's background)"
 
 
 def gistic_files(result: CnvFindings) -> dict[str, Writer]:
@@ -60,7 +59,6 @@ def _write_lesions(lesions: Sequence[Lesion], samples: Sequence[str], path: Path
     def label(lesion: Lesion, suffix: str, key: str) -> str:
         limits = [own.with_probes() for own in (lesion.wide, lesion.narrow, lesion.region)]
         q = f"{lesion.q_value:.5g}"
-        key += _RELATIVE * lesion.is_relative
         return "\t".join([lesion.name + suffix, as_cell(lesion.band), *limits, q, q, "", key])
 
     labels = [label(own, "", own.side.key) for own in lesions]
@@ -93,15 +91,17 @@ def _write_track(lesions: Sequence[Lesion], name: str, path: Path) -> None:
 
 
 def _write_peak_events(lesions: Sequence[Lesion], path: Path) -> None:
-    pairs = [(lesion.name, event) for lesion in lesions for event in lesion.events]
-    write_table(pd.DataFrame(pairs, columns=[LESION_COLUMNS[0], "event"]), path)
+    rows = [(lesion.name, lesion.event, lesion.target) for lesion in lesions]
+    write_table(pd.DataFrame(rows, columns=[LESION_COLUMNS[0], "event", "target"]), path)
 
 
 def _write_scores(result: CnvFindings, path: Path) -> None:
     genome = result.record["understood"].get("genome")
+    columns = ["chrom", "start", "end", "direction", "q_value"]
+    found = pd.concat([result.to_frame(table)[columns] for table in ("events", "targets")])
     with path.open("wb") as stream, threads_of(result.record) as mapper:
         stream.write(_line(SCORE_COLUMNS))
-        for labels, rows in scores.score_rows(result.cohort, result.to_frame(), genome, mapper):
+        for labels, rows in scores.score_rows(result.cohort, found, genome, mapper):
             write_rows(stream, labels, rows, len(SCORE_COLUMNS) - 2, scores.DECIMALS, mapper)
 
 

@@ -1,4 +1,4 @@
-"""Our focal events in GISTIC's terms: one peak for each target, with its limits and genes."""
+"""Our targets in GISTIC's terms: one peak for each, with its limits, genes and calls."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.annotate.reference import chromosome_numbers
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.intervals import intervals
-from admire_bridge.cnv.core.restriction import observed_totals
-from admire_bridge.cnv.findings import EVENT_GENES, GENES, PEAKS, CnvFindings
+from admire_bridge.cnv.findings import EVENTS, TARGETS, CnvFindings
 from admire_bridge.genome.names import bare_name
-from admire_bridge.gistic.vocabulary import NOISE, SIDES, Side, copy_change
+from admire_bridge.gistic.vocabulary import SIDES, Side, copy_change
 from admire_bridge.numeric.types import Floats, Ints
 
-# An event or a peak, by column.
+# A target, by column.
 Row = dict[str, Any]
 
 
@@ -41,8 +40,8 @@ class Lesion:
     side: Side
     # Counted from 1 on each side, in genome order.
     number: int
-    # The events whose peak this is, the strongest first.
-    events: list[str]
+    target: str
+    event: str | None
     band: str
     wide: Limits
     narrow: Limits
@@ -51,69 +50,64 @@ class Lesion:
     genes: list[str]
     # For each sample; NaN where it has no measurement.
     copy_changes: Floats
-    # Whether the copy changes are taken against the event's background.
-    is_relative: bool
+    calls: Floats
 
     @property
     def name(self) -> str:
         return f"{self.side.word} Peak {self.number}"
 
-    @property
-    def calls(self) -> NDArray[np.float64]:
-        size = self.side.sign * self.copy_changes
-        return np.where(np.isnan(size), np.nan, 1.0 * (size > NOISE) + (size > self.side.deep))
-
 
 def lesions_of(result: CnvFindings) -> list[Lesion]:
-    """Gains, then losses. Nested events with the very same peak are one peak to GISTIC."""
-    events = result.to_frame().set_index("event", drop=False)
-    peaks = result.tables[PEAKS]
-    if peaks.empty:
-        peaks = events[events["extent"] == "focal"]
-    event_of = events.to_dict("index")
-    together: dict[tuple[str, int, int, int], list[Row]] = {}
-    for peak in sorted(peaks.to_dict("records"), key=lambda p: event_of[p["event"]]["e_value"]):
-        chromosome = result.cohort.markers.chromosomes.index(peak["chrom"])
-        key = peak["direction"], chromosome, peak["start"], peak["end"]
-        together.setdefault(key, []).append(peak)
-
-    lesions = []
-    for direction in SIDES:
-        places = sorted(key for key in together if key[0] == direction)
-        for number, key in enumerate(places, 1):
-            own = [event_of[peak["event"]] for peak in together[key]]
-            lesions.append(_lesion(result, number, together[key][0], own))
-    return lesions
+    """Gains, then losses, each in genome order."""
+    targets, states = result.tables[TARGETS], result.target_states
+    chromosome = chromosome_numbers(targets["chrom"], result.cohort.markers)
+    order = np.lexsort((targets["summit"], chromosome))
+    rows, genes, calls = targets.to_dict("records"), _genes_once(targets), states.calls
+    return [
+        _lesion(result, number, rows[row], genes[row], states.level[row], calls[row])
+        for direction in SIDES
+        for number, row in enumerate(order[targets["direction"].to_numpy()[order] == direction], 1)
+    ]
 
 
-def _lesion(result: CnvFindings, number: int, peak: Row, events: list[Row]) -> Lesion:
-    cohort, side, chrom = result.cohort, SIDES[peak["direction"]], peak["chrom"]
-    wide = narrow = _limits(cohort, chrom, peak["start"], peak["end"])
-    summit = peak.get("summit", (wide.start + wide.end) // 2)
-    if "summit" in peak and cohort.segmented:  # of a matrix, one marker would be mostly noise
+def _genes_once(targets: pd.DataFrame) -> list[list[str]]:
+    """maftools counts a sample again for each peak that lists a gene. So a gene stays with the
+    target whose likeliest it is, or else with the strongest."""
+    sets = [[] if pd.isna(own) else own.removesuffix(",...").split(",") for own in targets["genes"]]
+    rows = list(enumerate(zip(targets["direction"], sets, strict=True)))
+    owners: dict[tuple[str, str], int] = {}
+    for most in (1, None):
+        for row, (direction, genes) in rows:
+            for gene in genes[:most]:
+                owners.setdefault((direction, gene), row)
+    return [[gene for gene in genes if owners[side, gene] == row] for row, (side, genes) in rows]
+
+
+def _lesion(
+    result: CnvFindings, number: int, target: Row, genes: list[str], level: Floats, calls: Floats
+) -> Lesion:
+    cohort, side = result.cohort, SIDES[target["direction"]]
+    chrom, summit = target["chrom"], target["summit"]
+    wide = narrow = _limits(cohort, chrom, target["start"], target["end"])
+    if cohort.segmented:  # of a matrix, one marker would be mostly noise
         narrow = _unbroken_around(cohort, summit, wide)
-    with np.errstate(invalid="ignore"):
-        within = intervals([narrow.first_marker - 1, narrow.last_marker])
-        changes = copy_change(np.divide(*observed_totals(cohort.profiles, within))).round(5)
-    # A gain within a loss may leave every sample below two copies, and maftools would drop it.
-    is_relative = not (side.sign * changes > NOISE).any()
-    if is_relative:
-        amplitudes = result.event_amplitudes.loc[peak["event"]].to_numpy(float)
-        changes = copy_change(amplitudes).round(5)
-    start, end = min(e["start"] for e in events), max(e["end"] for e in events)
+    events = result.tables[EVENTS]
+    event = events[events["event"] == target["event"]]
+    region = min([wide.start, *event["start"]]), max([wide.end, *event["end"]])
     (band,) = bands_at(result.bands, np.array([chrom]), np.array([summit]))
     return Lesion(
         side,
         number,
-        [event["event"] for event in events],
+        target["target"],
+        next(iter(event["event"]), None),
         band or f"{wide.chrom}:{summit}",
         wide,
         narrow,
-        _limits(cohort, chrom, start, end),
-        events[0]["q_value"],
-        _genes(result, peak) or [f"[{wide}]"],
-        changes,
-        is_relative,
+        _limits(cohort, chrom, *region),
+        target["q_value"],
+        genes or [f"[{wide}]"],
+        copy_change(side.sign * level).round(5),
+        calls,
     )
 
 
@@ -134,18 +128,6 @@ def _unbroken_around(cohort: Cohort, summit: int, wide: Limits) -> Limits:
     stop = inside[inside > marker].min(initial=stop)
     first, last = cohort.markers.limits(start, stop)
     return Limits(wide.chrom, max(first, wide.start), min(last, wide.end), start + 1, stop)
-
-
-def _genes(result: CnvFindings, peak: Row) -> list[str]:
-    """The genes in the peak by their rank, or else the nearest as [NAME]."""
-    ranked = result.tables[EVENT_GENES]
-    own = (ranked["event"] == peak["event"]) & (ranked["in_peak"] | ("summit" not in peak))
-    if own.any():
-        return list(ranked.loc[own, "gene"])
-    genes = result.tables[GENES]
-    genes = genes[genes["chrom"] == peak["chrom"]]
-    distance = np.maximum(genes["start"] - peak["end"], peak["start"] - genes["end"])
-    return [f"[{name}]" for name in genes["gene"].iloc[np.argsort(distance, kind="stable")[:1]]]
 
 
 def bands_at(

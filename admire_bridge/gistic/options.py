@@ -20,6 +20,6 @@ class ComparisonOptions(GisticOptions):
     )
     match: str = option(
         "wide",
-        "The limits of a GISTIC peak that an event must overlap.",
+        "The limits of a GISTIC peak that a target or an event must overlap.",
         choices=("wide", "narrow"),
     )

@@ -69,7 +69,7 @@ def _numbers(markers: Markers, bounds: Ints, figures: list[Floats], block: slice
 
 
 def _log_q(markers: Markers, events: pd.DataFrame) -> NDArray[np.float64]:
-    """At each marker, -log10 of the least q-value of the events there; 0 outside them."""
+    """At each marker, -log10 of the least q-value of the ranges there; 0 outside them."""
     log_q = np.zeros(len(markers))
     for first, stop, q in zip(*markers_within(events, markers), events["q_value"], strict=True):
         log_q[first:stop] = np.maximum(log_q[first:stop], abs(np.log10(q)))

@@ -9,7 +9,7 @@ import numpy as np
 from admire_bridge.folders.saved_tables import NEEDS_APOSTROPHE
 from admire_bridge.numeric.types import Floats
 
-# The thresholds of GISTIC's calls, in copy change.
+# GISTIC's noise threshold, in copy change.
 NOISE = 0.1
 
 
@@ -18,8 +18,7 @@ class Side(NamedTuple):
 
     sign: int
     word: str
-    # The copy change beyond which a call is 2.
-    deep: float
+    # What the calls mean.
     key: str
 
     @property
@@ -28,8 +27,8 @@ class Side(NamedTuple):
 
 
 SIDES = {
-    "gain": Side(1, "Amplification", 0.9, "0: t<0.1; 1: 0.1<t< 0.9; 2: t>0.9"),
-    "loss": Side(-1, "Deletion", 1.3, "0: t>-0.1; 1: -0.1>t> -1.3; 2: t< -1.3"),
+    "gain": Side(1, "Amplification", "0: log2<0.1; 1: log2>0.1; 2: beyond every arm"),
+    "loss": Side(-1, "Deletion", "0: log2>-0.1; 1: log2<-0.1; 2: beyond every arm"),
 }
 
 LESION_COLUMNS = (

@@ -25,25 +25,27 @@ def draw_tracks(tracks: pd.DataFrame, chromosomes: pd.DataFrame, matches: pd.Dat
     edges = np.append(0, np.cumsum(chromosomes["length"])) / 1e6
     offsets = dict(zip(chromosomes["chrom"], edges[:-1], strict=True))
     tracks = tracks[tracks["chrom"].isin(offsets)]
-    ours, theirs = (tracks[tracks["tool"] == tool] for tool in ("admire", "gistic"))
+    ours, theirs = tracks[tracks["tool"] == "admire"], tracks[tracks["tool"] != "admire"]
     our_levels = [f"level {level + 1}" for level in range(max(ours["level"], default=1))]
     their_levels: Sequence[str] = _GISTIC_LEVELS
-    if not (theirs["level"] == 1).any():
+    titles, our_key, their_key = ("ADMIRE", "GISTIC2"), "event", "gistic_peak"
+    if "other" in matches:  # the targets of two of our results
+        titles, our_key, their_key = ("This result", "The other result"), "target", "other"
+        our_levels = their_levels = ["target"]
+    elif not (theirs["level"] == 1).any():
         theirs, their_levels = theirs.assign(level=theirs["level"] - 1), _GISTIC_LEVELS[1:]
 
     rows = [2 * len(levels) + 2 for levels in (our_levels, their_levels)]
     figure = style.new_figure(style.PAGE_WIDTH, min(1.1 + 0.16 * sum(rows), 9))
     upper, lower = figure.subplots(2, sharex=True, height_ratios=rows)
     shared = matches[matches["status"] == "shared"]
-    their_shared = theirs["name"].isin(shared["gistic_peak"]) & (
-        theirs["level"] == len(their_levels)
-    )
-    _track(upper, ours, ours["name"].isin(shared["event"]), offsets, our_levels)
+    their_shared = theirs["name"].isin(shared[their_key]) & (theirs["level"] == len(their_levels))
+    _track(upper, ours, ours["name"].isin(shared[our_key]), offsets, our_levels)
     _track(lower, theirs, their_shared, offsets, their_levels)
     names = [bare_name(name) for name in chromosomes["chrom"]]
     x_label = f"Chromosome {names[0]} (Mb)" if len(names) == 1 else "Chromosome"
-    style.dress(upper, title="ADMIRE")
-    style.dress(lower, x_label, title="GISTIC2")
+    style.dress(upper, title=titles[0])
+    style.dress(lower, x_label, title=titles[1])
     lower.set_xlim(0, edges[-1])
     if len(names) > 1:
         _mark_chromosomes([upper, lower], names, edges)

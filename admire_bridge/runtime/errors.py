@@ -24,3 +24,8 @@ def broken_rule(rule: str, offenders: Collection[object], fix: str, unit: str = 
     """One fault of the input: the rule, how many break it, the first of them, and the fix."""
     count = f"1 {unit} breaks" if len(offenders) == 1 else f"{len(offenders):,} {unit}s break"
     return f"{rule}: {count} this ({first_few(offenders)}). {fix}"
+
+
+def counted(n: int, thing: str) -> str:
+    """Like 1 target, or 1,200 targets."""
+    return f"{n:,} {thing}{'s' * (n != 1)}"

@@ -1,12 +1,17 @@
-#' Events, peaks and genes
+#' Targets, events and genes
 #'
 #' The parts of a copy-number result. Ranges have the `Seqinfo` and the
 #' chromosome names of the input.
 #'
 #' @param x A result of [admire()].
 #' @return
-#' * `cnvEvents()`: a `GRanges` with the columns of `events.tsv`. For a
-#'   `CnvCohorts` it has the events of all cohorts, and a column `cohort`.
+#' * `cnvTargets()`: a `GRanges` of the independent focal loci, the strongest
+#'   first, with their likeliest genes and the columns of `targets.tsv`.
+#' * `cnvEvents()`: a `GRanges` of the nested gains and losses, with the columns
+#'   of `events.tsv`. For a `CnvCohorts`, this and `cnvTargets()` have the rows
+#'   of all cohorts, and a column `cohort`.
+#' * `cnvArtefacts()`: a `GRanges` of what was set aside before the test, with
+#'   the reason.
 #' * `cnvPeaks()`: a `GRanges` of the confidence intervals for the targets of
 #'   the focal events, keyed by the column `event`.
 #' * `cnvEventGenes()`: a `data.frame` of each event's genes, the likeliest
@@ -16,10 +21,12 @@
 #'   lost, in more patients than the other arms are.
 #' * `cnvGroups()`: a `data.frame` with each event's frequency in each group
 #'   against the others. It is empty without the option `group`.
-#' @seealso [cnvByEvent()] for the samples.
+#' @seealso [cnvByTarget()] for the samples.
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 #' result <- admire(cohort$data, genome = "hg19", resamples = 20)
+#' cnvTargets(result)[, c("gene", "direction", "q_value", "frequency")]
+#' cnvArtefacts(result)
 #' cnvEvents(result)[, c("event", "q_value", "band")]
 #' cnvPeaks(result)[, c("event", "stability")]
 #' head(cnvEventGenes(result))
@@ -28,10 +35,15 @@
 #' cnvArms(result)
 #' cnvGroups(result)
 #' @export
-cnvEvents <- function(x) {
-    if (!methods::is(x, "CnvCohorts")) .cnv(x)
-    .rangesOf(x, resultTable(x, "events"))
-}
+cnvEvents <- function(x) .pooledRanges(x, "events")
+
+#' @rdname cnvEvents
+#' @export
+cnvTargets <- function(x) .pooledRanges(x, "targets")
+
+#' @rdname cnvEvents
+#' @export
+cnvArtefacts <- function(x) .cnvRanges(.cnv(x), "artefacts")
 
 #' @rdname cnvEvents
 #' @export
@@ -59,12 +71,16 @@ cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 
 #' Copy number by sample
 #'
-#' Each sample's copy number over the events, the genes or the chromosome arms.
+#' Each sample's copy number over the targets, the events, the genes or the
+#' chromosome arms.
 #'
 #' @param x A result of [admire()].
-#' @param event The name of an event, such as `"gain_1"`.
+#' @param event The name of a target or an event, such as `"target_1"`.
 #' @return A `RangedSummarizedExperiment`, with each sample's patient in its
 #' `colData`, and these assays:
+#' * `cnvByTarget()`: `calls`, 1 for a carrier of the gain or loss and 2 for one
+#'   at high level; `values`, the centred log2 ratio; and `focal`, 1 if the
+#'   change also stands out from its surroundings.
 #' * `cnvByEvent()`: `amplitudes`, the mean log2 ratio against the event's
 #'   background, and `calls`, 1 for a carrier of the gain or loss.
 #' * `cnvByGene()`: `values`, the mean centred log2 ratio, and `calls`, from -2
@@ -76,6 +92,7 @@ cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 #' result <- admire(cohort$data, genome = "hg19", resamples = 0)
+#' cnvByTarget(result)
 #' cnvByEvent(result)
 #' cnvByGene(result)
 #' cnvByArm(result)
@@ -84,6 +101,15 @@ cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 cnvByEvent <- function(x) {
     parts <- .ask(c("event_amplitudes", "event_calls"), of = .cnv(x))
     .bySample(x, stats::setNames(parts, c("amplitudes", "calls")), cnvEvents(x))
+}
+
+#' @rdname cnvByEvent
+#' @export
+cnvByTarget <- function(x) {
+    names <- c("target_calls", "target_values", "target_focal_calls")
+    parts <- .ask(names, of = .cnv(x))
+    assays <- stats::setNames(parts, c("calls", "values", "focal"))
+    .bySample(x, assays, cnvTargets(x))
 }
 
 #' @rdname cnvByEvent
@@ -112,6 +138,18 @@ cnvCarriers <- function(x, event) {
         .refuse("x holds several cohorts. Take one, such as x[[1]].")
     }
     .expect(x, "CnvResult")
+}
+
+.pooledRanges <- function(x, name) {
+    .cnvRanges(if (methods::is(x, "CnvCohorts")) x else .cnv(x), name)
+}
+
+# The engine adds the tables that a result from an older saveRDS() lacks.
+.cnvRanges <- function(x, name) {
+    if (name %in% resultTable(x)) {
+        return(.rangesOf(x, resultTable(x, name)))
+    }
+    .rangesOf(x, .ask("to_frame", list(table = name), of = x))
 }
 
 .bySample <- function(x, assays, ranges) {

@@ -1,8 +1,8 @@
 #' Find recurrent copy-number gains and losses
 #'
 #' `admire()` finds the gains and losses that recur in a cohort, at every scale
-#' and nested within each other, and controls the false discovery rate of the
-#' events.
+#' and nested within each other, and lists their independent focal targets with
+#' the likeliest genes. It controls the false discovery rate of both lists.
 #'
 #' @param x The cohort:
 #'   * segments: a `GRanges` with columns for the sample and the value; a
@@ -16,9 +16,9 @@
 #'   The genome in its `Seqinfo` is the default for `genome`, and its `colData`
 #'   that for `sampleSheet`. An option that takes a table takes a path, a
 #'   `data.frame` or, for positions, a `GRanges`.
-#' @return A `CnvResult`: see [cnvEvents()] and [AdmireResult]. With `by`, a
+#' @return A `CnvResult`: see [cnvTargets()] and [AdmireResult]. With `by`, a
 #'   `CnvCohorts`: a named list with a `CnvResult` for each cohort, which is
-#'   itself an [AdmireResult] with the tables `cohorts` and `events`.
+#'   itself an [AdmireResult] with the tables `cohorts`, `targets` and `events`.
 #' @references van Dyk, Reinders and Wessels (2013). A scale-space method for
 #'   detecting recurrent DNA copy number changes with analytical false discovery
 #'   rate control. Nucleic Acids Research.
@@ -26,7 +26,7 @@
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 #' result <- admire(cohort$data, resamples = 20)
 #' result
-#' cnvEvents(result)
+#' cnvTargets(result)
 #' @name admire
 NULL
 

@@ -61,7 +61,7 @@
 #' @param method calibrated holds its error rate on real cohorts; paper is the
 #'   published Gaussian procedure, which does not. One of `"calibrated"`,
 #'   `"paper"`.
-#' @param fdr Event-level false discovery rate.
+#' @param fdr False discovery rate of the targets, and of the events.
 #' @param fwer Control the chance of any false event at this level, in place of
 #'   the FDR.
 #' @param cap Clip log2 ratios to this size for the test. Default: 1.5, plus
@@ -76,6 +76,9 @@
 #' @param broadLength An event is broad from this many bases, or from half of
 #'   its chromosome.
 #' @param minPatients Patients who must carry an event.
+#' @param keepArtefacts Test the input as it is. By default probe dropouts,
+#'   germline variants, oversegmented samples, shared noise and centromeres are
+#'   set aside first, except with the paper method.
 #' @param resamples Resampled cohorts behind each peak's interval; 0 skips the
 #'   peaks.
 #' @param confidence Confidence of the peak intervals.
@@ -125,6 +128,7 @@ admire <- function(
     maxLevel = NULL,
     broadLength = 10000000,
     minPatients = 2,
+    keepArtefacts = FALSE,
     resamples = 200,
     confidence = 0.9,
     assay = NULL
@@ -476,8 +480,8 @@ importGistic <- function(
 #' @param genome Genome build of the GISTIC run; by default its coordinates
 #'   tell.
 #' @param maxWidth An event wider than this many bases matches no peak.
-#' @param match The limits of a GISTIC peak that an event must overlap. One of
-#'   `"wide"`, `"narrow"`.
+#' @param match The limits of a GISTIC peak that a target or an event must
+#'   overlap. One of `"wide"`, `"narrow"`.
 #' @export
 compareGistic <- function(
     x,

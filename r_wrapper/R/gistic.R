@@ -14,10 +14,12 @@ NULL
 
 #' Compare with GISTIC2
 #'
-#' Matches GISTIC's peaks with the events of the same direction.
+#' Matches GISTIC's peaks with the targets and events of the same direction, or
+#' the targets of two results with each other.
 #'
 #' @param x A result of [admire()], or its folder.
-#' @param gistic A result of [importGistic()], or GISTIC's output folder.
+#' @param gistic A result of [importGistic()], or GISTIC's output folder; or a
+#'   second result of [admire()], or its folder.
 #' @return A `GisticComparison`: see [gisticMatches()] and [AdmireResult].
 #'   `plot()` draws both tools' findings along the genome, or along the
 #'   chromosome that it is given.
@@ -39,8 +41,10 @@ NULL
 #'   [compareGistic()].
 #' @param limits Which limits of the peaks: the wide peak, the narrow peak, or
 #'   the significant region around it.
-#' @return A `GRanges` of the peaks, of `scores.gistic`, or of the rows of
-#'   `comparison.tsv`. `gisticByPeak()` gives a `RangedSummarizedExperiment`
+#' @param table `"events"` or `"targets"`: whose matches. By default the events';
+#'   two results of [admire()] have only those of the targets.
+#' @return A `GRanges` of the peaks, of `scores.gistic`, or of the matches.
+#'   `gisticByPeak()` gives a `RangedSummarizedExperiment`
 #'   with the assays `calls` and `copy_changes`.
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
@@ -70,8 +74,12 @@ gisticByPeak <- function(x) {
 
 #' @rdname gisticPeaks
 #' @export
-gisticMatches <- function(x) {
-    .rangesOf(x, as.data.frame(.expect(x, "GisticComparison")))
+gisticMatches <- function(x, table = NULL) {
+    .expect(x, "GisticComparison")
+    if (is.null(table)) {
+        return(.rangesOf(x, as.data.frame(x)))
+    }
+    .rangesOf(x, .ask("to_frame", list(table = table), of = x))
 }
 
 .gistic <- function(x) .expect(x, "GisticResult")

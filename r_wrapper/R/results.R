@@ -60,7 +60,8 @@ setClass("DosageResult", contains = "AdmireResult")
 
 .mainTables <- list(
     CnvResult = "events", TwilightResult = c("genes", "permutations"),
-    GisticResult = "peaks", GisticComparison = "comparison",
+    GisticResult = "peaks",
+    GisticComparison = c("comparison", "target_comparison"),
     DosageResult = "dosage", CnvCohorts = "events"
 )
 

@@ -47,6 +47,7 @@ admire(
   maxLevel = NULL,
   broadLength = 1e+07,
   minPatients = 2,
+  keepArtefacts = FALSE,
   resamples = 200,
   confidence = 0.9,
   assay = NULL
@@ -160,7 +161,7 @@ tcp://host:8786, or its scheduler file. The result is the same.}
 published Gaussian procedure, which does not. One of \code{"calibrated"},
 \code{"paper"}.}
 
-\item{fdr}{Event-level false discovery rate.}
+\item{fdr}{False discovery rate of the targets, and of the events.}
 
 \item{fwer}{Control the chance of any false event at this level, in place of
 the FDR.}
@@ -184,6 +185,10 @@ its chromosome.}
 
 \item{minPatients}{Patients who must carry an event.}
 
+\item{keepArtefacts}{Test the input as it is. By default probe dropouts,
+germline variants, oversegmented samples, shared noise and centromeres are
+set aside first, except with the paper method.}
+
 \item{resamples}{Resampled cohorts behind each peak's interval; 0 skips the
 peaks.}
 
@@ -193,20 +198,20 @@ peaks.}
 default the first.}
 }
 \value{
-A \code{CnvResult}: see \code{\link[=cnvEvents]{cnvEvents()}} and \link{AdmireResult}. With \code{by}, a
+A \code{CnvResult}: see \code{\link[=cnvTargets]{cnvTargets()}} and \link{AdmireResult}. With \code{by}, a
 \code{CnvCohorts}: a named list with a \code{CnvResult} for each cohort, which is
-itself an \link{AdmireResult} with the tables \code{cohorts} and \code{events}.
+itself an \link{AdmireResult} with the tables \code{cohorts}, \code{targets} and \code{events}.
 }
 \description{
 \code{admire()} finds the gains and losses that recur in a cohort, at every scale
-and nested within each other, and controls the false discovery rate of the
-events.
+and nested within each other, and lists their independent focal targets with
+the likeliest genes. It controls the false discovery rate of both lists.
 }
 \examples{
 cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 result <- admire(cohort$data, resamples = 20)
 result
-cnvEvents(result)
+cnvTargets(result)
 }
 \references{
 van Dyk, Reinders and Wessels (2013). A scale-space method for

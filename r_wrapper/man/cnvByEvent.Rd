@@ -2,12 +2,15 @@
 % Please edit documentation in R/cnv-accessors.R
 \name{cnvByEvent}
 \alias{cnvByEvent}
+\alias{cnvByTarget}
 \alias{cnvByGene}
 \alias{cnvByArm}
 \alias{cnvCarriers}
 \title{Copy number by sample}
 \usage{
 cnvByEvent(x)
+
+cnvByTarget(x)
 
 cnvByGene(x)
 
@@ -18,12 +21,15 @@ cnvCarriers(x, event)
 \arguments{
 \item{x}{A result of \code{\link[=admire]{admire()}}.}
 
-\item{event}{The name of an event, such as \code{"gain_1"}.}
+\item{event}{The name of a target or an event, such as \code{"target_1"}.}
 }
 \value{
 A \code{RangedSummarizedExperiment}, with each sample's patient in its
 \code{colData}, and these assays:
 \itemize{
+\item \code{cnvByTarget()}: \code{calls}, 1 for a carrier of the gain or loss and 2 for one
+at high level; \code{values}, the centred log2 ratio; and \code{focal}, 1 if the
+change also stands out from its surroundings.
 \item \code{cnvByEvent()}: \code{amplitudes}, the mean log2 ratio against the event's
 background, and \code{calls}, 1 for a carrier of the gain or loss.
 \item \code{cnvByGene()}: \code{values}, the mean centred log2 ratio, and \code{calls}, from -2
@@ -35,11 +41,13 @@ to 2.
 \code{\link[=twilightTest]{twilightTest()}}.
 }
 \description{
-Each sample's copy number over the events, the genes or the chromosome arms.
+Each sample's copy number over the targets, the events, the genes or the
+chromosome arms.
 }
 \examples{
 cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 result <- admire(cohort$data, genome = "hg19", resamples = 0)
+cnvByTarget(result)
 cnvByEvent(result)
 cnvByGene(result)
 cnvByArm(result)

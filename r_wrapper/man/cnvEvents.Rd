@@ -2,15 +2,21 @@
 % Please edit documentation in R/cnv-accessors.R
 \name{cnvEvents}
 \alias{cnvEvents}
+\alias{cnvTargets}
+\alias{cnvArtefacts}
 \alias{cnvPeaks}
 \alias{cnvEventGenes}
 \alias{cnvGenes}
 \alias{cnvBands}
 \alias{cnvArms}
 \alias{cnvGroups}
-\title{Events, peaks and genes}
+\title{Targets, events and genes}
 \usage{
 cnvEvents(x)
+
+cnvTargets(x)
+
+cnvArtefacts(x)
 
 cnvPeaks(x)
 
@@ -29,8 +35,13 @@ cnvGroups(x)
 }
 \value{
 \itemize{
-\item \code{cnvEvents()}: a \code{GRanges} with the columns of \code{events.tsv}. For a
-\code{CnvCohorts} it has the events of all cohorts, and a column \code{cohort}.
+\item \code{cnvTargets()}: a \code{GRanges} of the independent focal loci, the strongest
+first, with their likeliest genes and the columns of \code{targets.tsv}.
+\item \code{cnvEvents()}: a \code{GRanges} of the nested gains and losses, with the columns
+of \code{events.tsv}. For a \code{CnvCohorts}, this and \code{cnvTargets()} have the rows
+of all cohorts, and a column \code{cohort}.
+\item \code{cnvArtefacts()}: a \code{GRanges} of what was set aside before the test, with
+the reason.
 \item \code{cnvPeaks()}: a \code{GRanges} of the confidence intervals for the targets of
 the focal events, keyed by the column \code{event}.
 \item \code{cnvEventGenes()}: a \code{data.frame} of each event's genes, the likeliest
@@ -49,6 +60,8 @@ chromosome names of the input.
 \examples{
 cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 result <- admire(cohort$data, genome = "hg19", resamples = 20)
+cnvTargets(result)[, c("gene", "direction", "q_value", "frequency")]
+cnvArtefacts(result)
 cnvEvents(result)[, c("event", "q_value", "band")]
 cnvPeaks(result)[, c("event", "stability")]
 head(cnvEventGenes(result))
@@ -58,5 +71,5 @@ cnvArms(result)
 cnvGroups(result)
 }
 \seealso{
-\code{\link[=cnvByEvent]{cnvByEvent()}} for the samples.
+\code{\link[=cnvByTarget]{cnvByTarget()}} for the samples.
 }

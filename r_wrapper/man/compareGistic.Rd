@@ -9,15 +9,16 @@ compareGistic(x, gistic, genome = NULL, maxWidth = 1e+07, match = "wide")
 \arguments{
 \item{x}{A result of \code{\link[=admire]{admire()}}, or its folder.}
 
-\item{gistic}{A result of \code{\link[=importGistic]{importGistic()}}, or GISTIC's output folder.}
+\item{gistic}{A result of \code{\link[=importGistic]{importGistic()}}, or GISTIC's output folder; or a
+second result of \code{\link[=admire]{admire()}}, or its folder.}
 
 \item{genome}{Genome build of the GISTIC run; by default its coordinates
 tell.}
 
 \item{maxWidth}{An event wider than this many bases matches no peak.}
 
-\item{match}{The limits of a GISTIC peak that an event must overlap. One of
-\code{"wide"}, \code{"narrow"}.}
+\item{match}{The limits of a GISTIC peak that a target or an event must
+overlap. One of \code{"wide"}, \code{"narrow"}.}
 }
 \value{
 A \code{GisticComparison}: see \code{\link[=gisticMatches]{gisticMatches()}} and \link{AdmireResult}.
@@ -25,7 +26,8 @@ A \code{GisticComparison}: see \code{\link[=gisticMatches]{gisticMatches()}} and
 chromosome that it is given.
 }
 \description{
-Matches GISTIC's peaks with the events of the same direction.
+Matches GISTIC's peaks with the targets and events of the same direction, or
+the targets of two results with each other.
 }
 \examples{
 cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)

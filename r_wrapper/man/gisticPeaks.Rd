@@ -13,7 +13,7 @@ gisticScores(x)
 
 gisticByPeak(x)
 
-gisticMatches(x)
+gisticMatches(x, table = NULL)
 }
 \arguments{
 \item{x}{A result of \code{\link[=importGistic]{importGistic()}}; for \code{gisticMatches()}, one of
@@ -21,10 +21,13 @@ gisticMatches(x)
 
 \item{limits}{Which limits of the peaks: the wide peak, the narrow peak, or
 the significant region around it.}
+
+\item{table}{\code{"events"} or \code{"targets"}: whose matches. By default the events';
+two results of \code{\link[=admire]{admire()}} have only those of the targets.}
 }
 \value{
-A \code{GRanges} of the peaks, of \code{scores.gistic}, or of the rows of
-\code{comparison.tsv}. \code{gisticByPeak()} gives a \code{RangedSummarizedExperiment}
+A \code{GRanges} of the peaks, of \code{scores.gistic}, or of the matches.
+\code{gisticByPeak()} gives a \code{RangedSummarizedExperiment}
 with the assays \code{calls} and \code{copy_changes}.
 }
 \description{

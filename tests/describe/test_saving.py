@@ -82,7 +82,7 @@ def test_shell(toy, genes, bands, flags, tmp_path):
         arguments += [f"--{name}", str(tmp_path / f"{name}.tsv")]
     toy.segments().to_csv(tmp_path / "toy.seg", sep="\t", index=False)
     run = CliRunner().invoke(cnv, [str(tmp_path / "toy.seg"), *arguments], catch_exceptions=False)
-    assert "1q11: G1_50120" in run.output
+    assert "focally)  G1_50120" in run.output
     files = json.loads((tmp_path / "out/run.json").read_text())["files"]
     assert {"groups.tsv", "arms.tsv", "event_genes.tsv", "gene_calls.tsv"} <= files.keys()
     assert ("report.html" in files) == ("gistic/scores.gistic" in files) == (not flags)

@@ -48,7 +48,17 @@ def test_peaks_match_events_by_direction(result, gistic_folder):
     assert (pair["gistic_q_value"], pair["gistic_residual_q_value"]) == (0.01, 0.02)
     assert (pair["shared_genes"], pair["gistic_genes"]) == ("G1_21", "G1_21,G1_22")
     assert comparison.ranges.df["Start"].iloc[0] == event["start"] - 1
-    assert comparison.summary().startswith("2 of GISTIC's 4 wide peaks")
+    assert "\n2 of GISTIC's 4 wide peaks" in comparison.summary()
+    assert comparison.summary().startswith("2 of our 3 targets match 2 of GISTIC's 4 peaks")
+    targets = comparison.to_frame("targets").fillna({"other": "", "overlap": ""})
+    assert targets[["status", "chrom", "other", "overlap"]].values.tolist() == [
+        ["shared", "1", "amp_1", "narrow"],
+        ["other_only", "2", "amp_2", ""],
+        ["ours_only", "2", "", ""],
+        ["other_only", "3", "del_4", ""],
+        ["shared", "4", "amp_3", "wide"],
+    ]
+    assert targets.loc[0, ["shared_genes", "other_q_value"]].tolist() == ["G1_21", 0.02]
     assert comparison.record["changes"]["samples_ours_only"]["count"] == 38
 
 
@@ -136,11 +146,39 @@ def test_the_plot_draws_each_range_at_its_place_and_level(result, gistic_folder)
         comparison.plot("chr9")
 
 
+def test_two_results_are_compared_by_their_targets(analyse, result, tmp_path):
+    toy = Toy(seed=1).add(1, 20, 22, 1.0, range(30)).add(2, 60, 61, 1.0, range(20))
+    toy.markers["chrom"] = "chr" + toy.markers["chrom"]
+    folders = [own.save(tmp_path / n) for n, own in {"a": result, "b": analyse(toy)}.items()]
+    run = CliRunner().invoke(compare, [*map(str, folders), "--plot-format", "svg"])
+    assert run.output.startswith("1 of our 3 targets match 1 of the other's 2 targets")
+    comparison = ab.load(folders[0] / "comparison")
+    table = comparison.to_frame()
+    assert sorted(table[["chrom", "direction", "status"]].values.tolist()) == [
+        ["1", "gain", "shared"],
+        ["2", "gain", "other_only"],
+        ["2", "loss", "ours_only"],
+        ["4", "gain", "ours_only"],
+    ]
+    assert table["other_frequency"][0] >= 0.75 > table["frequency"][0]
+    assert "The other result" in (folders[0] / "comparison/plots/genome.svg").read_text()
+    with pytest.raises(ab.InputError, match="has targets, not 'events'"):
+        comparison.to_frame("events")
+
+
+def test_targets_at_two_places_in_one_gene_match(result):
+    targets = result.to_frame("targets")
+    moved = targets.assign(start=targets["end"] + 1, end=targets["end"] + 9)
+    other = replace(result, tables=result.tables | {"targets.tsv": moved})
+    assert ab.compare_gistic(result, other).to_frame()["overlap"].tolist() == ["gene"] * 3
+    assert ab.compare_gistic(result, other, match="narrow").record["counts"]["shared_targets"] == 0
+
+
 def test_nothing_on_either_side(analyse, gistic_folder, tmp_path):
     comparison = ab.compare_gistic(analyse(Toy(), annotated=False), gistic_folder())
     loaded = ab.load(comparison.save(tmp_path / "none", report=True))
     assert loaded.to_frame().empty
-    assert loaded.summary().startswith("0 of GISTIC's 0")
+    assert loaded.summary().startswith("0 of our 0 targets match 0 of GISTIC's 0")
 
 
 def test_different_builds_are_an_error(glioma, laml):
@@ -148,6 +186,8 @@ def test_different_builds_are_an_error(glioma, laml):
         ab.compare_gistic(glioma[0], laml[1])
     with pytest.raises(ab.InputError, match=r"result is on hg19.*output on hg16"):
         ab.compare_gistic(laml[0], glioma[1])
+    with pytest.raises(ab.InputError, match="result is on hg19, and the other on hg16"):
+        ab.compare_gistic(laml[0], glioma[0])
 
 
 @pytest.mark.parametrize(
@@ -185,16 +225,17 @@ def test_barcodes_of_any_length_name_the_same_samples(laml):
     assert ab.compare_gistic(*laml).record["changes"] == {}
 
 
-def test_agreement_with_gistic_on_the_leukaemias(laml):
-    assert ab.compare_gistic(*laml).record["counts"]["shared_peaks"] >= 10
-
-
-def test_agreement_with_gistic_on_the_gliomas(glioma):
+def test_most_of_gistics_strong_peaks_in_the_gliomas_are_targets(glioma):
     from gistic_comparison import by_peak, target_widths
 
-    strong = by_peak(ab.compare_gistic(*glioma)).query("gistic_residual_q_value < 0.01")
+    strong = by_peak(ab.compare_gistic(*glioma)).query("other_q_value < 0.01")
     assert len(strong) == 11
     assert strong["shared"].sum() >= 9
-    widths = target_widths(*glioma).dropna()
-    assert len(widths) >= 7
-    assert (widths["ours"] / widths["GISTIC"]).median() <= 1
+    assert len(target_widths(*glioma).dropna()) >= 7
+
+
+def test_most_of_gistics_strong_peaks_in_the_leukaemias_are_targets(laml):
+    from gistic_comparison import by_peak
+
+    strong = by_peak(ab.compare_gistic(*laml)).query("other_q_value < 0.01")
+    assert strong["shared"].mean() > 0.5

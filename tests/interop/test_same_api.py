@@ -33,6 +33,10 @@ OF_ANY_RESULT = {
 }
 PARTS = {
     "CnvResult": {
+        "cnvTargets": "targets",
+        "cnvArtefacts": "artefacts",
+        "cnvByTarget": "target_calls target_values target_focal_calls target_states",
+        "runInfo": "builds",
         "cnvEvents": "events",
         "cnvPeaks": "peaks",
         "cnvEventGenes": "event_genes",
@@ -45,7 +49,7 @@ PARTS = {
         "cnvByArm": "arm_values",
         "cnvCarriers": "carriers",
     },
-    "CnvCohorts": {"cnvEvents": "events", "resultTable": "cohorts"},
+    "CnvCohorts": {"cnvTargets": "targets", "cnvEvents": "events", "resultTable": "cohorts"},
     "TwilightResult": {
         "resultTable": "genes effect_sizes permutation_map permutations",
         "twilightPi0": "pi0",

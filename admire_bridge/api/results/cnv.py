@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -23,19 +23,19 @@ from admire_bridge.folders.replacing import save_folder
 from admire_bridge.gistic.vocabulary import GISTIC_FOLDER
 from admire_bridge.interop.ranges import FLAVOURS, PyRanges, to_ranges
 from admire_bridge.report import PAGE, PLOT_FOLDER
-from admire_bridge.runtime.errors import first_few
+from admire_bridge.runtime.errors import counted, first_few
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ANALYSIS = "cnv"
-STRONGEST_SHOWN = 5
+TARGETS_SHOWN, BROAD_EVENTS_SHOWN = 10, 3
 GROUP_Q_SHOWN = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CnvResult(CnvFindings, Drawn):
-    """Recurrent events, with the record of the run that found them.
+    """Targets and recurrent events, with the record of the run that found them.
 
     In every DataFrame, chrom, start and end are 1-based and closed.
     """
@@ -99,18 +99,7 @@ class CnvResult(CnvFindings, Drawn):
             f"{cohort['markers']:,} markers"
         ]
         lines += [f"  {line}" for line in self._audit_lines()]
-        lines.append(self._headline())
-        events = self.tables[EVENTS]
-        for event in events.nsmallest(STRONGEST_SHOWN, "e_value").itertuples():
-            line = (
-                f"  {event.event:<9} {event.chrom}:{event.start}-{event.end}  {event.extent}, "
-                f"q = {event.q_value:.1g}, {event.n_samples} samples"
-            )
-            if pd.notna(event.band):
-                line += f", {event.band}"
-            if event.n_genes and event.extent == "focal":
-                line += f": {first_few(event.genes.split(','))}"
-            lines.append(line if pd.isna(event.flag) else f"{line} [{event.flag}]")
+        lines += [self._headline(), *self._target_lines(), *self._event_lines()]
         if GROUPS in self.tables:
             differing = self.groups.query(f"q_value <= {GROUP_Q_SHOWN}")["event"].unique()
             lines.append(
@@ -123,15 +112,51 @@ class CnvResult(CnvFindings, Drawn):
         return f"<CnvResult: {self._headline()}>"
 
     def _headline(self) -> str:
-        options, events = self.record["options"], self.tables[EVENTS]
-        setting = f"at {error_rate(self.record)}, {options['method']} method"
+        targets, method = self.tables[TARGETS], self.record["options"]["method"]
+        setting = f"at {error_rate(self.record)}, {method} method"
+        if targets.empty:
+            return f"No target {setting}"
+        return f"{counted(len(targets), 'target')} {setting}: {_directions(targets)}"
+
+    def _target_lines(self) -> list[str]:
+        lines = []
+        for target in self.tables[TARGETS].head(TARGETS_SHOWN).itertuples():
+            genes = "" if pd.isna(target.genes) else first_few(target.genes.split(","))
+            lines.append(
+                f"  {target.target:<9} {target.direction} {_place(target)}: "
+                f"q = {target.q_value:.1g}, in {target.frequency:.0%} of patients "
+                f"({target.focal_frequency:.0%} focally)  {genes}".rstrip()
+                + _flag(target.flag)
+            )
+        return lines
+
+    def _event_lines(self) -> list[str]:
+        """The broad events are what the targets do not tell."""
+        events = self.tables[EVENTS]
         if events.empty:
-            return f"No recurrent event {setting}"
-        gains, focal = (events["direction"] == "gain").sum(), (events["extent"] == "focal").sum()
-        return (
-            f"{len(events)} recurrent event{'s' * (len(events) > 1)} {setting}: {gains} gained, "
-            f"{len(events) - gains} lost; {focal} focal, {len(events) - focal} broad"
+            return [f"No recurrent event at {error_rate(self.record)}"]
+        broad = events[events["extent"] == "broad"]
+        headline = (
+            f"{counted(len(events), 'recurrent event')}, nested: {_directions(events)}; "
+            f"{len(events) - len(broad)} focal, {len(broad)} broad"
         )
+        return [headline] + [
+            f"  {event.event:<9} broad {_place(event)}: q = {event.q_value:.1g}{_flag(event.flag)}"
+            for event in broad.nsmallest(BROAD_EVENTS_SHOWN, "e_value").itertuples()
+        ]
+
+
+def _directions(ranges: pd.DataFrame) -> str:
+    gains = (ranges["direction"] == "gain").sum()
+    return f"{gains} gained, {len(ranges) - gains} lost"
+
+
+def _place(row: Any) -> str:
+    return f"{row.chrom}:{row.start}-{row.end}" if pd.isna(row.band) else str(row.band)
+
+
+def _flag(flag: object) -> str:
+    return "" if pd.isna(flag) else f" [{flag}]"
 
 
 def expected_files(earlier: Iterable[str], *, report: bool, gistic: bool) -> list[str]:

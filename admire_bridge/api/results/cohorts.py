@@ -1,7 +1,7 @@
 """The results of many cohorts, each of which was analysed on its own."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import starmap
 from pathlib import Path
@@ -11,18 +11,18 @@ import pandas as pd
 
 from admire_bridge.api.results.cnv import CnvResult, expected_files
 from admire_bridge.cnv.annotate.genes import text_column
-from admire_bridge.cnv.findings import EVENTS, CnvFindings, error_rate
+from admire_bridge.cnv.findings import EVENTS, TARGETS, CnvFindings, error_rate
 from admire_bridge.folders.findings import Findings
 from admire_bridge.folders.format import RECORD, result_folder, write_result
 from admire_bridge.folders.names import folder_names, refuse_unwritable
 from admire_bridge.folders.replacing import replacing
 from admire_bridge.genome.names import natural_key
 from admire_bridge.interop.ranges import FLAVOURS, PyRanges, to_ranges
-from admire_bridge.runtime.errors import InputError, first_few
+from admire_bridge.runtime.errors import InputError, counted, first_few
 
 ANALYSIS = "cohorts"
 COHORTS = "cohorts.tsv"
-TABLES = (COHORTS, EVENTS)
+TABLES = (COHORTS, TARGETS, EVENTS)
 
 
 class Extras(TypedDict, total=False):
@@ -61,7 +61,7 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
 
     @property
     def cohorts(self) -> pd.DataFrame:
-        """A row for each cohort: its name, its folder, and its samples, patients and events."""
+        """A row for each cohort: its name, its folder, and its counts."""
         return self.tables[COHORTS].copy()
 
     @property
@@ -69,13 +69,20 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
         return [result.record for result in self.values()]
 
     @property
+    def targets(self) -> PyRanges:
+        """The targets of all cohorts as a PyRanges, like those of one."""
+        return to_ranges(self.tables[TARGETS], next(iter(self.values())).flavour)
+
+    @property
     def events(self) -> PyRanges:
         """The events of all cohorts as a PyRanges, like those of one."""
-        return to_ranges(self.to_frame(), next(iter(self.values())).flavour)
+        return to_ranges(self.tables[EVENTS], next(iter(self.values())).flavour)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The events of all cohorts, with a column `cohort`: 1-based and closed."""
-        return self.tables[EVENTS].copy()
+    def to_frame(self, table: str = "events") -> pd.DataFrame:
+        """The "events" or "targets" of all cohorts, with a column `cohort`: 1-based and closed."""
+        if f"{table}.tsv" not in (EVENTS, TARGETS):
+            raise InputError(f"table must be events or targets, not {table!r}.")
+        return self.tables[f"{table}.tsv"].copy()
 
     def save(self, folder: str | os.PathLike[str], **extras: Unpack[Extras]) -> Path:
         """Write a result folder for each cohort, and the tables of all; `load` reads it back.
@@ -90,9 +97,11 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
         lines = [self._headline(), *(f"  {line}" for line in self._audit_lines())]
         rows = list(self.tables[COHORTS].itertuples())
         width = max(len(row.cohort) for row in rows)
+        genes = self.tables[TARGETS].dropna(subset="gene").groupby("cohort")["gene"].agg(first_few)
         lines += [
             f"{row.cohort:<{width}}  {row.n_samples:>6,} samples  {row.n_patients:>6,} patients  "
-            f"{row.n_events:>5,} events"
+            f"{row.n_targets:>4,} targets  {row.n_events:>5,} events  "
+            f"{genes.get(row.cohort, '')}".rstrip()
             for row in rows
         ]
         return "\n".join(lines)
@@ -101,11 +110,11 @@ class CnvCohorts(Findings, Mapping[str, CnvResult]):
         return f"<CnvCohorts: {self._headline()}>"
 
     def _headline(self) -> str:
-        n, events = len(self.tables[COHORTS]), len(self.tables[EVENTS])
-        rate = error_rate(self.record)
+        cohorts, targets, events = (len(self.tables[name]) for name in TABLES)
         return (
-            f"{n} cohort{'s' * (n > 1)} by {self.record['options']['by']}, with {events:,} "
-            f"recurrent event{'s' * (events != 1)} at {rate} within each"
+            f"{counted(cohorts, 'cohort')} by {self.record['options']['by']}, with "
+            f"{counted(targets, 'target')} and {counted(events, 'recurrent event')} at "
+            f"{error_rate(self.record)} within each"
         )
 
 
@@ -147,15 +156,15 @@ def save_cohorts(
     return CnvCohorts(record, tables).summary()
 
 
-Outline = tuple[dict[str, Any], pd.DataFrame]
+Outline = tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]
 
 
 def _outline(result: CnvResult) -> Outline:
-    return result.record["cohort"], result.tables[EVENTS]
+    return result.record["cohort"], result.tables[TARGETS], result.tables[EVENTS]
 
 
 def _tables(outlines: Mapping[str, Outline]) -> dict[str, pd.DataFrame]:
-    sizes, events = zip(*outlines.values(), strict=True)
+    sizes, targets, events = zip(*outlines.values(), strict=True)
     cohorts = pd.DataFrame(
         {
             "cohort": text_column(list(outlines)),
@@ -163,8 +172,14 @@ def _tables(outlines: Mapping[str, Outline]) -> dict[str, pd.DataFrame]:
             "n_samples": [size["samples"] for size in sizes],
             "n_patients": [size["patients"] for size in sizes],
             "n_events": [len(own) for own in events],
+            "n_targets": [len(own) for own in targets],
         }
     )
-    pooled = pd.concat([own for own in events if len(own)] or events[:1], ignore_index=True)
-    pooled.insert(0, "cohort", cohorts["cohort"].repeat(cohorts["n_events"]).array)
-    return {COHORTS: cohorts, EVENTS: pooled}
+    names = cohorts["cohort"]
+    return {COHORTS: cohorts, TARGETS: _pooled(targets, names), EVENTS: _pooled(events, names)}
+
+
+def _pooled(tables: Sequence[pd.DataFrame], cohorts: pd.Series) -> pd.DataFrame:
+    pooled = pd.concat([own for own in tables if len(own)] or tables[:1], ignore_index=True)
+    pooled.insert(0, "cohort", cohorts.repeat([len(own) for own in tables]).array)
+    return pooled

@@ -1,6 +1,6 @@
 """The genes and bands that go with a cohort, checked against it and named in its style."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from admire_bridge.genome.annotation import (
     shipped,
 )
 from admire_bridge.genome.chromosomes import Chromosomes
-from admire_bridge.genome.names import bare_name
+from admire_bridge.genome.names import bare_name, has_prefix
 from admire_bridge.numeric.types import Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
@@ -79,6 +79,35 @@ def reference_for(markers: Markers, options: CnvOptions, audit: Audit) -> Refere
 def chromosome_numbers(chrom: pd.Series, markers: Markers) -> Ints:
     numbers: Ints = pd.Index(markers.chromosomes).get_indexer(chrom)
     return numbers
+
+
+def named_as(ours: tuple[str, ...], ranges: pd.DataFrame) -> pd.DataFrame:
+    """Ranges from elsewhere, with a cohort's names for the chromosomes."""
+    known = {bare_name(name): name for name in ours}
+    numbered = builds.numbered_sex_chromosomes(builds.HUMAN[0])
+    known = {number: known[name] for number, name in numbered.items() if name in known} | known
+    prefix = "chr" * has_prefix(ours[0])
+    names = [known.get(name, prefix + name) for name in map(bare_name, ranges["chrom"])]
+    return ranges.assign(chrom=pd.Series(names, ranges.index, object))
+
+
+def builds_of(markers: Markers, understood: Mapping[str, str]) -> list[str]:
+    """The cohort's build, or else those that its markers fit."""
+    if "genome" in understood:
+        return [understood["genome"]]
+    return list(builds.builds_that_hold(reach_of(markers)))
+
+
+def shared_build(possible: Mapping[str, Sequence[str]]) -> str | None:
+    """The one build that two named things can both be on, if any. Different ones are refused."""
+    (one, ours), (other, theirs) = possible.items()
+    common = [build for build in ours if build in theirs]
+    if ours and theirs and not common:
+        raise InputError(
+            f"The genome builds differ: {one} is on {' or '.join(ours)}, and {other} on "
+            f"{' or '.join(theirs)}. Lift one of them over to the other's build."
+        )
+    return common[0] if len(common) == 1 else None
 
 
 def _on_cohort(table: pd.DataFrame, markers: Markers, build: str | None) -> pd.DataFrame:
