@@ -42,6 +42,7 @@ READ_STUDY = (
     "x <- " + calls.MATRIX.r.format("file.path({folder}, 'matrix.tsv')") + "; "
     "y <- read.delim(file.path({folder}, 'samples.tsv'))$label"
 )
+Z = {"score": "z"}  # the same work as twilight's
 # It has no shell command, and only Python's wording is used.
 FILTER = calls.Function("", "filter_permutations", "filterPermutations")
 
@@ -64,7 +65,9 @@ PEERS = [
         READ_STUDY,
         "twilight.pval(x, y, method = 'z', B = {count}, verbose = FALSE)",
         10_000,
-        lambda data, n: Call(calls.TWILIGHT, data.arguments, data.options | {"permutations": n}),
+        lambda data, n: Call(
+            calls.TWILIGHT, data.arguments, data.options | Z | {"permutations": n}
+        ),
         Stored("1.83.7", 10_000, 134),
     ),
     Peer(
@@ -76,7 +79,7 @@ PEERS = [
         200,
         # twilight draws 500 new permutations a round.
         lambda data, n: Call(
-            FILTER, data.arguments, data.options | {"permutations": n, "filter_draws": 500}
+            FILTER, data.arguments, data.options | Z | {"permutations": n, "filter_draws": 500}
         ),
         Stored("1.83.7", 1000, 360, extrapolated=True),
     ),
@@ -87,7 +90,9 @@ PEERS = [
         "p <- read.delim(file.path({folder}, 'p_values.tsv'))$p_value",
         "twilight(p, B = {count}, verbose = FALSE)",
         40,
-        lambda data, n: Call(calls.SEP, data.arguments, SEED | {"bootstrap": n}),
+        lambda data, n: Call(
+            calls.SEP, data.arguments, SEED | {"bootstrap": n, "local_fdr": "spline"}
+        ),
         Stored("1.83.7", 1000, 1700, extrapolated=True),
     ),
 ]

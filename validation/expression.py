@@ -5,12 +5,13 @@ python validation/expression.py [STUDY...] [--images docs/images]
 
 import argparse
 import math
-import os
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from expression_designs import SHARED
+from expression_errors import designs, local_fdr, pasilla
 from threadpoolctl import threadpool_limits
 
 import admire_bridge as ab
@@ -18,10 +19,9 @@ from admire_bridge.expression.core import fdr
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.permutations import Listed, Shuffler, unique_permutations
 from admire_bridge.expression.core.pooled import pool
-from admire_bridge.expression.study import Expression, Study
+from admire_bridge.expression.study import Expression, Question, Study
 from admire_bridge.report import style
 
-SHARED = Path(os.environ.get("ADMIRE_SHARED", Path(__file__).parents[2] / "shared"))
 FDR = 0.05
 RANKS = 1000
 DRAWS_PER_FILTERED_SET = 100
@@ -67,12 +67,14 @@ def filtering(arguments):
     ways = {"random": {}, "filtered": {"filter": True}, "adjusted": {"adjust": "batch"}}
     rows, curves = [], []
     for confounding in (4, 2):
-        for seed in range(arguments.repeats):
+        for seed in range(arguments.repeats // 2):
             matrix, sheet, truth = ab.simulate_expression(confounding=confounding, seed=seed)
             real = truth["differential"].to_numpy()
             for way, options in ways.items():
                 common = {"sample_sheet": sheet, "seed": seed, "threads": arguments.threads}
-                genes = ab.twilight(matrix, "group", **common, **options).genes
+                genes = ab.twilight(
+                    matrix, "group", score="z", patient="none", **common, **options
+                ).genes
                 called = genes["q_value"].to_numpy() <= FDR
                 rows.append(
                     {
@@ -87,7 +89,7 @@ def filtering(arguments):
                     top = np.argsort(genes["p_value"].to_numpy())[:RANKS]
                     true = np.cumsum(~real[top]) / np.arange(1, RANKS + 1)
                     curves.append([true, genes["q_value"].to_numpy()[top]])
-    show(f"Filtering, {arguments.repeats} repeats", rows, ["confounding", "permutations"])
+    show(f"Filtering, {arguments.repeats // 2} repeats", rows, ["confounding", "permutations"])
 
     (true, random), (_, filtered) = np.reshape(curves, (-1, 2, 2, RANKS)).mean(axis=0)
     figure = style.new_figure()
@@ -118,10 +120,13 @@ def alarms(arguments):
         for draw in range(arguments.draws):
             labels = np.random.default_rng(draw).permutation(real_labels)
             if draw % DRAWS_PER_FILTERED_SET == 0:
-                found = ab.filter_permutations(values, labels, seed=draw, threads=arguments.threads)
+                found = ab.filter_permutations(
+                    values, labels, score="z", seed=draw, threads=arguments.threads
+                )
                 ranks = np.argsort(np.argsort(found.permutations.to_numpy()[1:]))
             design = Design(labels, np.zeros(n, int), np.empty((n, 0)))
-            scorer = Study(expression, design, "label", None, 0).scorer("z").with_s0(None)
+            scorer = Study(expression, design, Question("label"), np.arange(n), 0).scorer("z")
+            scorer = scorer.with_s0(None)
             sets = {
                 "random": unique_permutations(Shuffler(design), 1000, draw),
                 "filtered": Listed(np.vstack([np.arange(n), np.argsort(labels)[ranks]])),
@@ -142,12 +147,12 @@ def pi0(arguments):
     rows = []
     for shift in (3, 2):
         for truth in (0.3, 0.5, 0.7, 0.9, 1.0):
-            for seed in range(arguments.repeats // 5):
+            for seed in range(arguments.repeats // 10):
                 z = np.random.default_rng(seed).normal(shift * (np.arange(3000) >= truth * 3000))
                 p = [math.erfc(abs(score) / math.sqrt(2)) for score in z]
                 estimate = ab.sep(p, seed=seed, threads=arguments.threads).pi0
                 rows.append({"shift": shift, "pi0": truth, "estimate": estimate})
-    show(f"SEP, {arguments.repeats // 5} repeats", rows, ["shift", "pi0"])
+    show(f"SEP, {arguments.repeats // 10} repeats", rows, ["shift", "pi0"])
 
 
 def short_lists(arguments):
@@ -155,7 +160,7 @@ def short_lists(arguments):
     rows = []
     for m in (100, 300, 1000):
         for truth in (0.5, 0.7, 0.9, 1.0):
-            for seed in range(arguments.repeats):
+            for seed in range(arguments.repeats // 2):
                 z = np.random.default_rng(seed).normal(3 * (np.arange(m) >= truth * m))
                 p = np.array([math.erfc(abs(score) / math.sqrt(2)) for score in z])
                 mixture = fdr.fit_mixture(p, None, seed, map)
@@ -168,7 +173,7 @@ def short_lists(arguments):
 def adjustment(arguments):
     """Purity differs between the groups and drives half of the genes; a tenth are differential."""
     rows = []
-    for seed in range(arguments.repeats // 2):
+    for seed in range(arguments.repeats // 4):
         rng = np.random.default_rng(seed)
         group = np.repeat([0, 1], 15)
         purity = rng.normal(group)
@@ -185,7 +190,7 @@ def adjustment(arguments):
             called = ab.twilight(matrix, group, adjust=adjust, **common).genes["q_value"] <= FDR
             false = called[~real].sum() / max(called.sum(), 1)
             rows.append({"test": way, "realised FDR": false, "power": called[real].mean()})
-    show(f"Adjustment, {arguments.repeats // 2} repeats", rows, "test")
+    show(f"Adjustment, {arguments.repeats // 4} repeats", rows, "test")
 
 
 def gallery(arguments):
@@ -193,18 +198,32 @@ def gallery(arguments):
     if arguments.images:
         matrix, sheet, _ = ab.simulate_expression(confounding=4)
         plain = ab.twilight(matrix, sheet["group"], adjust=sheet["batch"], bootstrap=200)
-        filtered = ab.twilight(matrix, sheet["group"], filter=True)
-        for name in plain.plots:
-            figure = (filtered if name == "permutations" else plain).plot(name)
+        filtered = ab.twilight(matrix, sheet["group"], score="z", filter=True)
+        results = dict.fromkeys(plain.plots, plain)
+        for name, result in (
+            results | {"permutations": filtered, "hidden_factors": filtered}
+        ).items():
+            figure = result.plot(name)
             style.save_figure(figure, arguments.images / f"expression-{name}.png", dpi=110)
 
 
 def main():
-    every = (pooling, filtering, alarms, pi0, short_lists, adjustment, gallery)
+    every = (
+        designs,
+        pasilla,
+        local_fdr,
+        pooling,
+        filtering,
+        alarms,
+        pi0,
+        short_lists,
+        adjustment,
+        gallery,
+    )
     studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of {', '.join(studies)}; by default all")
-    parser.add_argument("--repeats", type=int, default=100)
+    parser.add_argument("--repeats", type=int, default=200)
     parser.add_argument("--draws", type=int, default=1000)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--images", type=Path, help="folder for the figures")

@@ -10,12 +10,12 @@ from admire_bridge.runtime.options import takes
 @accepting_r_objects
 @takes(TwilightOptions)
 def twilight(matrix: object, labels: object, **options: object) -> TwilightResult:
-    """Test each gene for differential expression, against the pooled permutation scores.
+    """Test each gene for differential expression, by a moderated model and pooled permutations.
 
-    `matrix` holds log expression: a genes x samples file, DataFrame or array, or an AnnData.
-    `labels` gives each sample's group or covariate: the name of a column of `sample_sheet` or of
-    the AnnData's `obs`, a Series or dict by sample name, or a list in the matrix's order. `block`
-    takes the same forms, and `adjust` also a DataFrame.
+    `matrix` holds log expression or read counts: a genes x samples file, DataFrame or array, or an
+    AnnData. `labels` gives each sample's group or covariate: the name of a column of `sample_sheet`
+    or of the AnnData's `obs`, a Series or dict by sample name, or a list in the matrix's order.
+    `block`, `patient` and `interaction` take the same forms, and `adjust` also a DataFrame.
     """
     found = analysis.twilight(matrix, labels, options)
     return TwilightResult(found.record, found.tables)

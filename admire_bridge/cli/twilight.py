@@ -31,7 +31,7 @@ def twilight(
 ) -> None:
     """Find differentially expressed genes.
 
-    MATRIX holds log expression, with a row for each gene and a column for each sample.
+    MATRIX holds log expression or read counts: a row for each gene, a column for each sample.
     """
     from admire_bridge.expression.findings import PLOTS, TABLES
     from admire_bridge.folders.replacing import replaceable_files

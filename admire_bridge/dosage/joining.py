@@ -81,7 +81,9 @@ def join(
     expression = Expression(
         expression.genes, list(samples["matrix_column"]), expression.values, places
     )
-    values = np.concatenate(list(on_log_scale(expression, given.transform).chunks()))
+    values = np.concatenate(
+        list(on_log_scale(expression, given.transform, left_out.audit).chunks())
+    )
     rows = _matched_genes(result, expression.genes, values, left_out)
     genes = result.genes.iloc[rows.index].assign(matrix_row=expression.genes[rows.to_numpy()])
     copies = values_by_gene(genes, result.cohort).to_frame().to_numpy().take(samples.index, axis=1)

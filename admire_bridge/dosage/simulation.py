@@ -7,7 +7,7 @@ import pandas as pd
 
 from admire_bridge.cnv.simulation import as_segments
 from admire_bridge.dosage.options import SimulationOptions
-from admire_bridge.expression.core.design import Floats
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.options import takes
 
 CHROMOSOMES = 10

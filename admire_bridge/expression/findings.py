@@ -12,7 +12,8 @@ GENES = "genes.tsv"
 EFFECT_SIZES = "effect_sizes.tsv"
 PERMUTATION_MAP = "permutation_map.tsv"
 PERMUTATIONS = "permutations.tsv"
-TABLES = (GENES, EFFECT_SIZES, PERMUTATION_MAP, PERMUTATIONS)
+FACTORS = "hidden_factors.tsv"
+TABLES = (GENES, EFFECT_SIZES, PERMUTATION_MAP, PERMUTATIONS, FACTORS)
 
 # The table and the column that each plot needs.
 PLOTS = {
@@ -22,6 +23,7 @@ PLOTS = {
     "effect_sizes": (EFFECT_SIZES, "differential"),
     "gene_lists": (GENES, "q_value"),
     "permutations": (PERMUTATION_MAP, "ks"),
+    "hidden_factors": (FACTORS, "factor_1"),
 }
 
 Fact = TypeVar("Fact")
@@ -47,6 +49,31 @@ class TwilightFindings(Findings):
     def permutations(self) -> pd.DataFrame:
         """A row for each permutation, the observed one first: a `permutation_file`."""
         return self._table(PERMUTATIONS, "Call twilight with keep_permutations=True.")
+
+    @property
+    def hidden_factors(self) -> pd.DataFrame:
+        """A row for each sample, with its label and its value of each hidden factor."""
+        return self._table(FACTORS, "None stood out from the noise, or no matrix was tested.")
+
+    @property
+    def null(self) -> str | None:
+        """Where the p-values come from: permutations, or theory (the t or F distribution)."""
+        permuted = "permutations" if "sep" in self.record and "test" in self.record else None
+        return self._fact("test", "null", str) or permuted
+
+    @property
+    def comparison(self) -> str:
+        """What was tested, in words."""
+        test = self.record.get("test", {})
+        question = test.get("question", "two groups" if self.baseline else "covariate")
+        if not test or question == "covariate":
+            return str(test.get("variable", ""))
+        if question == "two groups":
+            return f"{self.case} against {self.baseline}"
+        if len(test["effects"]) == 1:
+            return str(test["effects"][0])
+        what = "interaction" if question == "interaction" else "difference between the groups"
+        return f"any {what} of {test['variable']}"
 
     @property
     def pi0(self) -> float | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
 MOST_PERMUTATIONS = 10_000_000
+ENOUGH_LABELLINGS = 200  # for p-values from permutations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,23 +21,36 @@ class PermutationOptions(AnalysisOptions):
     case: str | None = option(
         None, "The group to compare with the baseline. Positive scores are higher in it.", str
     )
+    contrast: str | None = option(
+        None, "A weighted difference of groups to test, such as 'drug - (placebo + none) / 2'.", str
+    )
+    interaction: str | None = option(
+        None, "Column of a second factor: test whether the groups' difference depends on it.", str
+    )
     score: str = option(
-        "z",
-        "z, t or fc (log fold change) for two groups; pearson or spearman for a covariate.",
-        choices=("z", "t", "fc", "pearson", "spearman"),
+        "moderated",
+        "moderated suits every design. twilight's own scores are z, t and fc (log fold change) for "
+        "two groups, and pearson and spearman for a covariate.",
+        choices=("moderated", "z", "t", "fc", "pearson", "spearman"),
     )
     s0: float | None = option(
         None,
-        "What the z score adds to each standard error; by default their median.",
+        "Use the z score, and add this to each standard error. By default z adds their median.",
         float,
         within=(0, math.inf),
     )
     paired: bool = option(
         False, "Paired test. The pairs are the blocks, or else the i-th samples of both groups."
     )
+    patient: str | None = option(
+        None,
+        "Column that names each sample's patient; by default 'patient', or barcodes. With 'none', "
+        "all samples count as independent.",
+        str,
+    )
     block: str | None = option(
         None,
-        "Column of blocks, such as patient or batch: permute within them, and remove their means.",
+        "Column of blocks, such as batches: permute within them, and remove their means.",
         str,
     )
     adjust: list[str] | None = option(
@@ -45,11 +59,19 @@ class PermutationOptions(AnalysisOptions):
         ":category where its values cannot tell.",
         list,
     )
+    hidden: bool = option(False, "Estimate hidden factors, such as batches, and adjust for them.")
+    hidden_factors: int | None = option(
+        None,
+        "Adjust for this many hidden factors; by default for those that stand out from the noise.",
+        int,
+        within=(1, 100),
+    )
     transform: str | None = option(
         None,
-        "For values that are not logarithms: log-cpm for counts, log2 for log2(x + 1), or as-is.",
+        "Logarithms and whole counts need none. log-cpm is for estimated counts, log2 for "
+        "log2(x + 1), plain-cpm corrects counts for depth only, and as-is skips the check.",
         str,
-        choices=("log-cpm", "log2", "as-is"),
+        choices=("log-cpm", "log2", "plain-cpm", "as-is"),
     )
     min_present: float = option(
         0.5, "Share of the samples in which a gene needs a value to be tested.", within=(0, 1)
@@ -66,9 +88,21 @@ class PermutationOptions(AnalysisOptions):
         1000, "Filtering: new permutations tried in each round.", within=(1, 10_000)
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.s0 is not None and self.score == "moderated":
+            object.__setattr__(self, "score", "z")
+        if self.hidden_factors is not None:
+            object.__setattr__(self, "hidden", True)
+
 
 @dataclass(frozen=True, kw_only=True)
 class SepOptions(AnalysisOptions):
+    local_fdr: str = option(
+        "monotone",
+        "How the local FDR is estimated. spline is twilight's, which misses a few strong genes.",
+        choices=("monotone", "spline"),
+    )
     penalty: float | None = option(
         None, "SEP's penalty lambda; by default chosen from the data.", float, within=(0, 1)
     )
@@ -80,6 +114,12 @@ class SepOptions(AnalysisOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class TwilightOptions(SepOptions, PermutationOptions):
+    null: str = option(
+        "auto",
+        "Where the moderated score's p-values come from: permutations, or the t or F distribution "
+        "(theory). auto takes permutations if the design has enough.",
+        choices=("auto", "permutations", "theory"),
+    )
     filter: bool = option(
         False, "Keep the permutations whose p-values are most uniform. Can raise false alarms."
     )

@@ -49,11 +49,12 @@ class GroupedRanges:
 
 @dataclass(frozen=True)
 class Experiment:
-    """A SummarizedExperiment or an ExpressionSet."""
+    """A SummarizedExperiment, an ExpressionSet, a DGEList or an EList."""
 
     values: pd.DataFrame
     samples: pd.DataFrame
     ranges: Ranges | None
+    counts: bool = False  # whether its class says that the values are read counts
 
 
 @runtime_checkable
@@ -96,7 +97,8 @@ def unpack(node: Node) -> Any:
             return GroupedRanges(ranges, sizes, unpack_names(node), unpack(node["samples"]))
         case "experiment":
             ranges = unpack(node["ranges"]) if "ranges" in node else None
-            return Experiment(_named_matrix(node["values"]), unpack(node["samples"]), ranges)
+            values, samples = _named_matrix(node["values"]), unpack(node["samples"])
+            return Experiment(values, samples, ranges, "counts" in node)
         case "result":
             name, record = unpack(node["class"]), json.loads(unpack(node["record"]))
             if "cohorts" in node:

@@ -30,9 +30,7 @@ def starts_run(values: NDArray[np.generic]) -> NDArray[np.bool_]:
     return differs
 
 
-def in_rows(
-    values: NDArray[np.generic], rows: NDArray[np.intp], length: int
-) -> NDArray[np.float64]:
+def in_rows(values: NDArray[np.generic], rows: Ints, length: int) -> NDArray[np.float64]:
     """A column with the values in the given rows, and NaN in the others."""
     column = np.full(length, np.nan)
     column[rows] = values

@@ -13,11 +13,15 @@ from admire_bridge.report import style
 FDR = 0.05
 LARGEST_FDR_SHOWN = 0.25
 CURVE_POINTS = 1000
+FACTORS_SHOWN = 4
+SQUARE_ROOT = (lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: x * np.abs(x))
 
 
 def draw(result: TwilightFindings, name: str) -> Figure:
     if name == "permutations":
         return _permutations(result.permutation_map)
+    if name == "hidden_factors":
+        return _hidden_factors(result)
     figure = style.new_figure()
     _PANELS[name](figure.subplots(), result, result.genes.dropna(subset="p_value"))
     return figure
@@ -25,7 +29,7 @@ def draw(result: TwilightFindings, name: str) -> Figure:
 
 def _scores(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
     score, line = result.record["test"]["score"], result.record["test"]["confidence_line"]
-    style.dress(axes, f"Expected {score} score", f"Observed {score} score", _comparison(result))
+    style.dress(axes, f"Expected {score} score", f"Observed {score} score", result.comparison)
     above = genes["score"] > genes["expected"]
     _three_ways(
         axes, genes["expected"], genes["score"], genes["candidate"], above, "above", "below"
@@ -39,7 +43,7 @@ def _scores(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
 
 
 def _volcano(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
-    style.dress(axes, _effect_name(result), "-log10 p-value", _comparison(result))
+    style.dress(axes, _effect_name(result), "-log10 p-value", result.comparison)
     p, effect = genes["p_value"], genes["log_fold_change"]
     height = -np.log10(p.clip(lower=p[p > 0].min() if (p > 0).any() else 1e-300))
     _three_ways(axes, effect, height, genes["q_value"] <= FDR, effect > 0, "up", "down")
@@ -57,7 +61,9 @@ def _three_ways(
 
 
 def _local_fdr(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
-    style.dress(axes, "p-value", "Local false discovery rate", f"π₀ = {result.pi0:.3f}")
+    style.dress(
+        axes, "p-value (square-root scale)", "Local false discovery rate", f"π₀ = {result.pi0:.3f}"
+    )
     curve = genes.sort_values("p_value")
     curve = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, CURVE_POINTS).astype(int))]
     p = curve["p_value"]
@@ -68,12 +74,14 @@ def _local_fdr(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> Non
         axes.fill_between(p, *bounds, color=style.DOWN, alpha=0.25, linewidth=0, label=band)
     ticks = genes["p_value"].quantile(np.linspace(0, 1, 101))
     axes.vlines(ticks, 0, 0.025, color=style.INK, linewidth=0.4, label="Percentiles of p")
-    axes.set(xlim=(-0.01, 1.01), ylim=(0, 1.03))
+    axes.set_xscale("function", functions=SQUARE_ROOT)
+    axes.set(xlim=(-1e-4, 1.01), ylim=(0, 1.03), xticks=[0, 0.01, 0.05, 0.2, 0.5, 1])
+    axes.xaxis.set_major_formatter("{x:g}")
     style.legend(axes, "lower right", borderaxespad=1.2)
 
 
 def _effect_sizes(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> None:
-    style.dress(axes, _effect_name(result), "Genes (square-root scale)", _comparison(result))
+    style.dress(axes, _effect_name(result), "Genes (square-root scale)", result.comparison)
     bins = result.effect_sizes
     edges = np.append(bins["lower"], bins["upper"].iloc[-1])
     for column, colour, name in [
@@ -82,7 +90,7 @@ def _effect_sizes(axes: Axes, result: TwilightFindings, genes: pd.DataFrame) -> 
     ]:
         label = f"{name} ({bins[column].sum():,.0f})"
         axes.stairs(bins[column], edges, fill=True, color=colour, label=label)
-    axes.set_yscale("function", functions=(lambda y: np.sign(y) * np.abs(y) ** 0.5, np.square))
+    axes.set_yscale("function", functions=SQUARE_ROOT)
     axes.set_ylim(0, 1.5 * max(bins["genes"].max(), 1))
     style.legend(axes, "upper right")
 
@@ -148,14 +156,32 @@ def _map(axes: Axes, points: pd.DataFrame, examples: dict[str, int]) -> None:
     axes.margins(0.1)
 
 
-def _comparison(result: TwilightFindings) -> str:
-    if result.baseline is None:
-        return str(result.record.get("test", {}).get("variable", ""))
-    return f"{result.case} against {result.baseline}"
+def _hidden_factors(result: TwilightFindings) -> Figure:
+    """Each of the strongest factors against the labels. Those that are tied to them come first."""
+    table, facts = result.hidden_factors, result.record["hidden"]
+    shown = np.argsort(np.logical_not(facts["tied"]), kind="stable")[:FACTORS_SHOWN]
+    groups = result.record["test"].get("groups")
+    places = table["label"]
+    if groups:
+        jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(table))
+        places = pd.Index(groups).get_indexer(table["label"].astype(str)) + jitter
+    figure = style.new_figure(style.PAGE_WIDTH * max(len(shown), 2) / FACTORS_SHOWN, 2.5)
+    for axes, place in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+        title = f"{facts['shares'][place]:.0%} of variance, r = {facts['correlations'][place]:.2f}"
+        style.dress(axes, result.record["test"]["variable"], f"Factor {place + 1}", title)
+        colour = style.UP if facts["tied"][place] else style.DOWN
+        style.dots(axes, places, table[f"factor_{place + 1}"], colour, 3)
+        if groups:
+            axes.set_xticks(range(len(groups)), groups, rotation=45 * (len(groups) > 2))
+            axes.set_xlim(-0.5, len(groups) - 0.5)
+    return figure
 
 
 def _effect_name(result: TwilightFindings) -> str:
-    by_covariate = "test" in result.record and result.baseline is None
+    test = result.record.get("test", {})
+    if len(test.get("effects", ())) > 1:
+        return "Largest log fold change"
+    by_covariate = test and result.baseline is None and "groups" not in test
     return "Log fold change per unit" if by_covariate else "Log fold change"
 
 

@@ -38,6 +38,8 @@ CAPTIONS = {
     "gene_lists": "The length of the gene list at each false discovery rate.",
     "permutations": "A point for each permutation. Uneven p-values under permutation point to a "
     "hidden variable.",
+    "hidden_factors": "Unrecorded causes that move many genes together, a point for each sample. r "
+    "is the correlation with the labels; red marks a factor that is tied to them.",
     "top_genes": "The strongest genes: expression against copy number, a point for each patient.",
     "event": "The tested genes of the event that holds the strongest one.",
 }
@@ -95,6 +97,8 @@ def dosage_report(result: DosageFindings) -> Report:
 def _comparison(result: TwilightFindings) -> str:
     if not (test := result.record.get("test")):
         return "False discovery rates for the p-values that were given."
+    if result.baseline is None and "groups" in test:
+        return f"{test['score']} scores for {result.comparison}."
     if result.baseline is None:
         return (
             f"{test['score']} scores for {test['variable']}: positive if expression rises with it."

@@ -57,6 +57,10 @@
         .packSummarizedExperiment(x)
     } else if (is("ExpressionSet")) {
         .packExperiment(Biobase::exprs(x), Biobase::pData(x))
+    } else if (is("DGEList")) {
+        c(.packExperiment(x$counts, x$samples), list(counts = .pack(TRUE)))
+    } else if (is("EList")) {
+        .packExperiment(x$E, if (is.null(x$targets)) list() else x$targets)
     } else if (is("DataFrame")) {
         .packTable(x, rownames(x))
     } else if (is("Rle")) {

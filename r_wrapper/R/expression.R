@@ -1,15 +1,18 @@
 #' Test genes for differential expression
 #'
-#' `twilightTest()` scores each gene, takes its p-value from the permuted scores
-#' of all genes together, and estimates the global and the local false discovery
-#' rate.
+#' `twilightTest()` fits a moderated linear model to each gene, takes its
+#' p-value from the permuted scores of all genes together, and estimates the
+#' global and the local false discovery rate. A study with too few permutations
+#' uses the t distribution.
 #'
-#' @param x Log expression, genes by samples: a matrix, a `data.frame`, an
-#'   `ExpressionSet`, a `SummarizedExperiment`, or a path.
+#' @param x Log expression or read counts, genes by samples: a matrix, a
+#'   `data.frame`, an `ExpressionSet`, a `SummarizedExperiment`, a
+#'   `DESeqDataSet`, a `DGEList`, an `EList`, or a path.
 #' @param labels Each sample's group or covariate: the name of a column of
-#'   `colData(x)`, `pData(x)` or `sampleSheet`; or a vector, which is matched by
-#'   name if it has names. A factor's first level is the baseline. `block` takes
-#'   the same forms, and `adjust` also a `data.frame`.
+#'   `colData(x)`, `pData(x)`, `x$samples`, `x$targets` or `sampleSheet`; or a
+#'   vector, which is matched by name if it has names. A factor's first level is
+#'   the baseline. `block`, `patient` and `interaction` take the same forms,
+#'   and `adjust` also a `data.frame`.
 #' @return A `TwilightResult`. `as.data.frame()` gives a row for each gene, in
 #'   the order of `x`. See also [twilightPi0()] and [AdmireResult].
 #' @examples
@@ -61,6 +64,24 @@ NULL
 #' @export
 twilightPi0 <- function(x) {
     runInfo(.expect(x, "TwilightResult"))[["sep"]][["pi0"]]
+}
+
+#' Hidden factors
+#'
+#' The unrecorded causes, such as batches, that move many genes together.
+#'
+#' @param x A result of [twilightTest()].
+#' @return A `data.frame` with a row for each sample: its label, and its value
+#'   of each factor. `NULL` if none stood out from the noise.
+#'   `runInfo(x)$hidden` says how strong each is, and how close to the labels.
+#' @examples
+#' study <- simulateExpression(genes = 300, confounding = 4, seed = 1)
+#' head(hiddenFactors(twilightTest(study, "group", patient = "none")))
+#' @export
+hiddenFactors <- function(x) {
+    if ("hidden_factors" %in% resultTable(.expect(x, "TwilightResult"))) {
+        resultTable(x, "hidden_factors")
+    }
 }
 
 #' Simulate expression

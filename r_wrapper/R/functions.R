@@ -300,27 +300,45 @@ simulateCohort <- function(
 #' @param baseline The group to compare against; by default the first in order.
 #' @param case The group to compare with the baseline. Positive scores are
 #'   higher in it.
-#' @param score z, t or fc (log fold change) for two groups; pearson or spearman
-#'   for a covariate. One of `"z"`, `"t"`, `"fc"`, `"pearson"`, `"spearman"`.
-#' @param s0 What the z score adds to each standard error; by default their
-#'   median.
+#' @param contrast A weighted difference of groups to test, such as 'drug -
+#'   (placebo + none) / 2'.
+#' @param interaction Column of a second factor: test whether the groups'
+#'   difference depends on it.
+#' @param score moderated suits every design. twilight's own scores are z, t and
+#'   fc (log fold change) for two groups, and pearson and spearman for a
+#'   covariate. One of `"moderated"`, `"z"`, `"t"`, `"fc"`, `"pearson"`,
+#'   `"spearman"`.
+#' @param s0 Use the z score, and add this to each standard error. By default z
+#'   adds their median.
 #' @param paired Paired test. The pairs are the blocks, or else the i-th samples
 #'   of both groups.
-#' @param block Column of blocks, such as patient or batch: permute within them,
-#'   and remove their means.
+#' @param patient Column that names each sample's patient; by default 'patient',
+#'   or barcodes. With 'none', all samples count as independent.
+#' @param block Column of blocks, such as batches: permute within them, and
+#'   remove their means.
 #' @param adjust Column of a covariate to take out, such as purity; may be
 #'   repeated. End it in :number or :category where its values cannot tell.
-#' @param transform For values that are not logarithms: log-cpm for counts, log2
-#'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
+#' @param hidden Estimate hidden factors, such as batches, and adjust for them.
+#' @param hiddenFactors Adjust for this many hidden factors; by default for
+#'   those that stand out from the noise.
+#' @param transform Logarithms and whole counts need none. log-cpm is for
+#'   estimated counts, log2 for log2(x + 1), plain-cpm corrects counts for depth
+#'   only, and as-is skips the check. One of `"log-cpm"`, `"log2"`,
+#'   `"plain-cpm"`, `"as-is"`.
 #' @param minPresent Share of the samples in which a gene needs a value to be
 #'   tested.
 #' @param permutations Number of permutations, the observed labelling included;
 #'   all, if there are no more.
 #' @param filterStep Filtering: permutations added to those kept in each round.
 #' @param filterDraws Filtering: new permutations tried in each round.
+#' @param localFdr How the local FDR is estimated. spline is twilight's, which
+#'   misses a few strong genes. One of `"monotone"`, `"spline"`.
 #' @param penalty SEP's penalty lambda; by default chosen from the data.
 #' @param bootstrap Bootstrap samples for intervals of pi0 and the local FDR.
 #' @param confidence Level of the bootstrap intervals.
+#' @param null Where the moderated score's p-values come from: permutations, or
+#'   the t or F distribution (theory). auto takes permutations if the design has
+#'   enough. One of `"auto"`, `"permutations"`, `"theory"`.
 #' @param filter Keep the permutations whose p-values are most uniform. Can
 #'   raise false alarms.
 #' @param balanced Use only permutations that mix both groups evenly.
@@ -343,19 +361,26 @@ twilightTest <- function(
     sampleSheet = NULL,
     baseline = NULL,
     case = NULL,
-    score = "z",
+    contrast = NULL,
+    interaction = NULL,
+    score = "moderated",
     s0 = NULL,
     paired = FALSE,
+    patient = NULL,
     block = NULL,
     adjust = NULL,
+    hidden = FALSE,
+    hiddenFactors = NULL,
     transform = NULL,
     minPresent = 0.5,
     permutations = 1000,
     filterStep = 50,
     filterDraws = 1000,
+    localFdr = "monotone",
     penalty = NULL,
     bootstrap = 0,
     confidence = 0.95,
+    null = "auto",
     filter = FALSE,
     balanced = FALSE,
     permutationFile = NULL,
@@ -376,18 +401,31 @@ twilightTest <- function(
 #' @param baseline The group to compare against; by default the first in order.
 #' @param case The group to compare with the baseline. Positive scores are
 #'   higher in it.
-#' @param score z, t or fc (log fold change) for two groups; pearson or spearman
-#'   for a covariate. One of `"z"`, `"t"`, `"fc"`, `"pearson"`, `"spearman"`.
-#' @param s0 What the z score adds to each standard error; by default their
-#'   median.
+#' @param contrast A weighted difference of groups to test, such as 'drug -
+#'   (placebo + none) / 2'.
+#' @param interaction Column of a second factor: test whether the groups'
+#'   difference depends on it.
+#' @param score moderated suits every design. twilight's own scores are z, t and
+#'   fc (log fold change) for two groups, and pearson and spearman for a
+#'   covariate. One of `"moderated"`, `"z"`, `"t"`, `"fc"`, `"pearson"`,
+#'   `"spearman"`.
+#' @param s0 Use the z score, and add this to each standard error. By default z
+#'   adds their median.
 #' @param paired Paired test. The pairs are the blocks, or else the i-th samples
 #'   of both groups.
-#' @param block Column of blocks, such as patient or batch: permute within them,
-#'   and remove their means.
+#' @param patient Column that names each sample's patient; by default 'patient',
+#'   or barcodes. With 'none', all samples count as independent.
+#' @param block Column of blocks, such as batches: permute within them, and
+#'   remove their means.
 #' @param adjust Column of a covariate to take out, such as purity; may be
 #'   repeated. End it in :number or :category where its values cannot tell.
-#' @param transform For values that are not logarithms: log-cpm for counts, log2
-#'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
+#' @param hidden Estimate hidden factors, such as batches, and adjust for them.
+#' @param hiddenFactors Adjust for this many hidden factors; by default for
+#'   those that stand out from the noise.
+#' @param transform Logarithms and whole counts need none. log-cpm is for
+#'   estimated counts, log2 for log2(x + 1), plain-cpm corrects counts for depth
+#'   only, and as-is skips the check. One of `"log-cpm"`, `"log2"`,
+#'   `"plain-cpm"`, `"as-is"`.
 #' @param minPresent Share of the samples in which a gene needs a value to be
 #'   tested.
 #' @param permutations Number of permutations, the observed labelling included;
@@ -406,11 +444,16 @@ filterPermutations <- function(
     sampleSheet = NULL,
     baseline = NULL,
     case = NULL,
-    score = "z",
+    contrast = NULL,
+    interaction = NULL,
+    score = "moderated",
     s0 = NULL,
     paired = FALSE,
+    patient = NULL,
     block = NULL,
     adjust = NULL,
+    hidden = FALSE,
+    hiddenFactors = NULL,
     transform = NULL,
     minPresent = 0.5,
     permutations = 1000,
@@ -427,6 +470,8 @@ filterPermutations <- function(
 #'   generator, so that set.seed() fixes the run.
 #' @param scheduler Run on a Dask cluster: its scheduler's address, such as
 #'   tcp://host:8786, or its scheduler file. The result is the same.
+#' @param localFdr How the local FDR is estimated. spline is twilight's, which
+#'   misses a few strong genes. One of `"monotone"`, `"spline"`.
 #' @param penalty SEP's penalty lambda; by default chosen from the data.
 #' @param bootstrap Bootstrap samples for intervals of pi0 and the local FDR.
 #' @param confidence Level of the bootstrap intervals.
@@ -436,6 +481,7 @@ sepEstimate <- function(
     threads = NULL,
     seed = NULL,
     scheduler = NULL,
+    localFdr = "monotone",
     penalty = NULL,
     bootstrap = 0,
     confidence = 0.95
@@ -508,8 +554,10 @@ compareGistic <- function(
 #'   expression, its values (pearson), or the ranks of both (spearman). One of
 #'   `"normal"`, `"pearson"`, `"spearman"`.
 #' @param fdr Call a gene responsive at this false discovery rate.
-#' @param transform For values that are not logarithms: log-cpm for counts, log2
-#'   for log2(x + 1), or as-is. One of `"log-cpm"`, `"log2"`, `"as-is"`.
+#' @param transform Logarithms and whole counts need none. log-cpm is for
+#'   estimated counts, log2 for log2(x + 1), plain-cpm corrects counts for depth
+#'   only, and as-is skips the check. One of `"log-cpm"`, `"log2"`,
+#'   `"plain-cpm"`, `"as-is"`.
 #' @param minPresent Share of the patients in which a gene needs both values to
 #'   be tested.
 #' @param permutations Number of permutations, the observed labelling included;

@@ -49,8 +49,10 @@ expression, its values (pearson), or the ranks of both (spearman). One of
 
 \item{fdr}{Call a gene responsive at this false discovery rate.}
 
-\item{transform}{For values that are not logarithms: log-cpm for counts, log2
-for log2(x + 1), or as-is. One of \code{"log-cpm"}, \code{"log2"}, \code{"as-is"}.}
+\item{transform}{Logarithms and whole counts need none. log-cpm is for
+estimated counts, log2 for log2(x + 1), plain-cpm corrects counts for depth
+only, and as-is skips the check. One of \code{"log-cpm"}, \code{"log2"},
+\code{"plain-cpm"}, \code{"as-is"}.}
 
 \item{minPresent}{Share of the patients in which a gene needs both values to
 be tested.}

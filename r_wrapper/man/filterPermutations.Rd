@@ -13,11 +13,16 @@ filterPermutations(
   sampleSheet = NULL,
   baseline = NULL,
   case = NULL,
-  score = "z",
+  contrast = NULL,
+  interaction = NULL,
+  score = "moderated",
   s0 = NULL,
   paired = FALSE,
+  patient = NULL,
   block = NULL,
   adjust = NULL,
+  hidden = FALSE,
+  hiddenFactors = NULL,
   transform = NULL,
   minPresent = 0.5,
   permutations = 1000,
@@ -27,13 +32,15 @@ filterPermutations(
 )
 }
 \arguments{
-\item{x}{Log expression, genes by samples: a matrix, a \code{data.frame}, an
-\code{ExpressionSet}, a \code{SummarizedExperiment}, or a path.}
+\item{x}{Log expression or read counts, genes by samples: a matrix, a
+\code{data.frame}, an \code{ExpressionSet}, a \code{SummarizedExperiment}, a
+\code{DESeqDataSet}, a \code{DGEList}, an \code{EList}, or a path.}
 
 \item{labels}{Each sample's group or covariate: the name of a column of
-\code{colData(x)}, \code{pData(x)} or \code{sampleSheet}; or a vector, which is matched by
-name if it has names. A factor's first level is the baseline. \code{block} takes
-the same forms, and \code{adjust} also a \code{data.frame}.}
+\code{colData(x)}, \code{pData(x)}, \code{x$samples}, \code{x$targets} or \code{sampleSheet}; or a
+vector, which is matched by name if it has names. A factor's first level is
+the baseline. \code{block}, \code{patient} and \code{interaction} take the same forms,
+and \code{adjust} also a \code{data.frame}.}
 
 \item{threads}{Threads to use; by default every core. The result is the same.}
 
@@ -50,23 +57,41 @@ tcp://host:8786, or its scheduler file. The result is the same.}
 \item{case}{The group to compare with the baseline. Positive scores are
 higher in it.}
 
-\item{score}{z, t or fc (log fold change) for two groups; pearson or spearman
-for a covariate. One of \code{"z"}, \code{"t"}, \code{"fc"}, \code{"pearson"}, \code{"spearman"}.}
+\item{contrast}{A weighted difference of groups to test, such as 'drug -
+(placebo + none) / 2'.}
 
-\item{s0}{What the z score adds to each standard error; by default their
-median.}
+\item{interaction}{Column of a second factor: test whether the groups'
+difference depends on it.}
+
+\item{score}{moderated suits every design. twilight's own scores are z, t and
+fc (log fold change) for two groups, and pearson and spearman for a
+covariate. One of \code{"moderated"}, \code{"z"}, \code{"t"}, \code{"fc"}, \code{"pearson"},
+\code{"spearman"}.}
+
+\item{s0}{Use the z score, and add this to each standard error. By default z
+adds their median.}
 
 \item{paired}{Paired test. The pairs are the blocks, or else the i-th samples
 of both groups.}
 
-\item{block}{Column of blocks, such as patient or batch: permute within them,
-and remove their means.}
+\item{patient}{Column that names each sample's patient; by default 'patient',
+or barcodes. With 'none', all samples count as independent.}
+
+\item{block}{Column of blocks, such as batches: permute within them, and
+remove their means.}
 
 \item{adjust}{Column of a covariate to take out, such as purity; may be
 repeated. End it in :number or :category where its values cannot tell.}
 
-\item{transform}{For values that are not logarithms: log-cpm for counts, log2
-for log2(x + 1), or as-is. One of \code{"log-cpm"}, \code{"log2"}, \code{"as-is"}.}
+\item{hidden}{Estimate hidden factors, such as batches, and adjust for them.}
+
+\item{hiddenFactors}{Adjust for this many hidden factors; by default for
+those that stand out from the noise.}
+
+\item{transform}{Logarithms and whole counts need none. log-cpm is for
+estimated counts, log2 for log2(x + 1), plain-cpm corrects counts for depth
+only, and as-is skips the check. One of \code{"log-cpm"}, \code{"log2"},
+\code{"plain-cpm"}, \code{"as-is"}.}
 
 \item{minPresent}{Share of the samples in which a gene needs a value to be
 tested.}

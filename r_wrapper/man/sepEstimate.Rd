@@ -9,6 +9,7 @@ sepEstimate(
   threads = NULL,
   seed = NULL,
   scheduler = NULL,
+  localFdr = "monotone",
   penalty = NULL,
   bootstrap = 0,
   confidence = 0.95
@@ -25,6 +26,9 @@ generator, so that set.seed() fixes the run.}
 
 \item{scheduler}{Run on a Dask cluster: its scheduler's address, such as
 tcp://host:8786, or its scheduler file. The result is the same.}
+
+\item{localFdr}{How the local FDR is estimated. spline is twilight's, which
+misses a few strong genes. One of \code{"monotone"}, \code{"spline"}.}
 
 \item{penalty}{SEP's penalty lambda; by default chosen from the data.}
 

@@ -112,7 +112,6 @@ def test_everything_left_out_is_listed(data, events, result):
         (lambda m: m.T, {}, "Transpose"),
         (lambda m: m.add_suffix("_at", axis=0), {}, "Too few genes match: 0 of"),
         (lambda m: m.to_numpy(), {}, "matched by name"),
-        (lambda m: (2**m).round(), {}, "raw counts"),
         (lambda m: m, {"adjust": "purity"}, "no sample sheet"),
         (lambda m: m, {"adjust": np.arange(60.0)}, "by sample name"),
         (lambda m: m, {"block": {f"tumour_{i}": i for i in range(1, 61)}}, "Adjust for less"),
@@ -143,3 +142,11 @@ def test_whole_number_covariates_are_read_as_in_twilight(data, events):
         slopes(sample_sheet=sheet, adjust="x")
     with pytest.raises(ab.InputError, match=r"^adjust .*set_index"):
         slopes(adjust=ages.reset_index(drop=True))
+
+
+def test_counts_are_recognised(data, events):
+    counts = (2**data.matrix).round()
+    found = ab.dosage_test(events, counts, permutations=50)
+    named = ab.dosage_test(events, counts, permutations=50, transform="log-cpm")
+    assert found.genes.equals(named.genes)
+    assert "read counts" in found.summary()

@@ -15,6 +15,8 @@ def run(data):
 
     def run(matrix=data.matrix, labels="group", **options):
         sheet = {"sample_sheet": data.samples} if isinstance(labels, str) else {}
+        if not options.get("paired") and "block" not in options:
+            sheet["patient"] = "none"
         return ab.twilight(
             matrix, labels, **{"permutations": 60, "penalty": 0.02} | sheet | options
         )

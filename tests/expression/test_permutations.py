@@ -112,6 +112,7 @@ def test_with_too_few_permutations_all_come_back_ranked(data):
 def test_filtered_permutations_can_be_given_back(options, data, run, tmp_path):
     direct = run(filter=True, **options)
     arguments = {"labels": "group", "sample_sheet": data.samples, "permutations": 60} | options
+    arguments["patient"] = None if "block" in options else "none"
     found = ab.filter_permutations(data.matrix, **arguments)
     for source in (found, found.permutations.to_numpy(), found.save(tmp_path) / "permutations.tsv"):
         assert run(permutation_file=source, **options).genes.equals(direct.genes)

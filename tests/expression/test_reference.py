@@ -18,7 +18,7 @@ def run_case(case, golub, reference):
     file = reference / f"perm_{score if correlation else 'paired' if paired else 'unpaired'}.tsv.gz"
     rows = pd.read_csv(file, sep="\t")
     labels = sheet.loc[rows.columns, "synthetic_covariate" if correlation else "label"]
-    options = {"score": score, "paired": paired, "permutation_file": file}
+    options = {"score": score, "paired": paired, "permutation_file": file, "local_fdr": "spline"}
     return ab.twilight(matrix[rows.columns], labels, **options), rows
 
 

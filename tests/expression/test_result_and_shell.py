@@ -41,7 +41,7 @@ def test_every_kind_of_result_loads_as_it_was_saved(data, run, tmp_path):
 
 
 def test_the_shell_gives_the_result_of_python_and_all_plots(command, run, tmp_path):
-    done = command("--adjust", "batch", "--bootstrap", 3, "--filter")
+    done = command("--adjust", "batch", "--bootstrap", 3, "--filter", "--patient", "none")
     assert "treated (8 samples) against the baseline control (8)" in done.output
     genes = ab.load(tmp_path / "out").genes
     assert genes.equals(run(adjust="batch", bootstrap=3, filter=True).genes)
@@ -55,7 +55,7 @@ def test_the_shell_gives_the_result_of_python_and_all_plots(command, run, tmp_pa
 
 
 def test_the_shell_takes_bare_p_values(command, run, tmp_path):
-    genes = run().genes
+    genes = run(score="z").genes
     genes["p_value"].to_csv(tmp_path / "p.txt", index=False, header=False)
     inputs = ["--p-values", tmp_path / "p.txt"]
     command("--no-report", inputs=inputs)

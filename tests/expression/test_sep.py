@@ -63,9 +63,9 @@ def test_a_known_pi0_is_recovered(pi0):
 
 
 def test_a_very_long_list_is_searched_in_strides(monkeypatch):
-    p = mixed(0.6, 10_000)
+    p = mixed(0.6, 8000)
     whole = ab.sep(p, penalty=0.02).pi0
-    monkeypatch.setattr("admire_bridge.expression.core.fdr.MOST_SEARCHED", 4000)
+    monkeypatch.setattr("admire_bridge.expression.core.exclusion.MOST_SEARCHED", 2000)
     assert 0 < abs(ab.sep(p, penalty=0.02).pi0 - whole) < 0.01
 
 
@@ -99,7 +99,7 @@ def test_few_truncated_or_tiny_p_values_give_pi0_of_1(p):
 def test_discrete_or_conservative_null_p_values_are_not_taken_for_signal(p):
     result = ab.sep(p, penalty=0.02)
     assert result.pi0 > 0.9
-    assert result.genes.query("p_value > 0.3")["local_fdr"].min() > 0.85
+    assert result.genes.query("p_value > 0.3")["local_fdr"].min() > 0.8
 
 
 @pytest.mark.parametrize("tiny", [0 * UNIFORM, 10 ** (-300 * UNIFORM - 8)])

@@ -73,16 +73,14 @@ def test_covariates_by_name_or_as_data_and_batch_numbers_as_categories(data, run
     assert "response: as a number" in own.summary()
 
 
-@pytest.mark.filterwarnings("ignore:pi0 is taken as 1")
-def test_counts_are_refused_or_transformed(data, run):
+def test_unlogged_values_are_refused_or_transformed(data, run):
     rng = np.random.default_rng(0)
     depth = np.repeat([1, 3], 8)
     counts = rng.poisson(rng.lognormal(4, 1, (400, 1)) * depth)
     counts[0] = 0
-    for raw in (counts, rng.poisson(0.3, counts.shape)):
-        with pytest.raises(ab.InputError, match=r"raw counts.*log-cpm"):
-            run(raw, depth)
-    genes = run(counts, depth, transform="log-cpm").genes
+    with pytest.raises(ab.InputError, match="too few reads"):
+        run(rng.poisson(0.3, counts.shape), depth)
+    genes = run(counts, depth, transform="plain-cpm").genes
     sizes = counts.sum(axis=0)
     assert_allclose(
         genes["mean_expression"], np.log2(1e6 * (counts / sizes + 2 / sizes.mean())).mean(1)
@@ -98,11 +96,11 @@ def test_counts_are_refused_or_transformed(data, run):
 
 def test_bad_input_is_refused_with_its_cause(data, run):
     matrix, sheet, _ = data
-    group = sheet["group"]
+    group, other_pairs = sheet["group"], sheet.assign(patient=[*"abcdefghhgfedcba"])
     for arguments, message in [
         ({"labels": "grupo"}, "no column 'grupo'"),
         ({"labels": "group", "sample_sheet": None}, "no sample sheet"),
-        ({"labels": "patient"}, "8 groups.*baseline and case"),
+        ({"labels": "patient", "score": "z"}, "8 groups.*baseline and case"),
         ({"labels": "patient", "score": "pearson"}, "takes numbers"),
         ({"labels": ["a"] * 16}, "two groups"),
         ({"labels": [0, 1]}, "2 values for 16 samples"),
@@ -112,12 +110,12 @@ def test_bad_input_is_refused_with_its_cause(data, run):
         ({"adjust": "group"}, "determine it"),
         ({"block": "group"}, "determine it"),
         ({"paired": True, "block": "batch"}, "one sample of each group"),
-        ({"paired": True, "matrix": matrix.iloc[:, [1, 0, *range(2, 16)]]}, "pairs are not clear"),
         (
-            {"paired": True, "sample_sheet": sheet.assign(patient=[*"abcdefghhgfedcba"])},
-            "different",
+            {"paired": True, "patient": "none", "matrix": matrix.iloc[:, [1, 0, *range(2, 16)]]},
+            "pairs are not clear",
         ),
-        ({"balanced": True, "block": "batch"}, "Leave out balanced"),
+        ({"paired": True, "patient": "none", "sample_sheet": other_pairs}, "different"),
+        ({"balanced": True, "block": "batch", "patient": "none"}, "Leave out balanced"),
         ({"matrix": matrix.T}, "Transpose"),
         ({"matrix": matrix.add_prefix("X")}, "names none of the samples"),
         ({"matrix": matrix.iloc[:, 7:9]}, "at least 3 samples"),
@@ -134,8 +132,8 @@ def test_bad_input_is_refused_with_its_cause(data, run):
 
 @pytest.mark.parametrize("genes", [1, 5])
 def test_a_few_genes_and_samples_are_enough(genes, data, run):
-    with pytest.warns(ab.AdmireWarning, match="pi0 is taken as 1"):
-        result = run(data.matrix.iloc[:genes, 6:9])
+    result = run(data.matrix.iloc[:genes, 6:9])
+    assert "pi0: 1.000 (not estimated" in result.summary()
     assert result.genes["q_value"].between(0, 1).all()
     assert all(result.plot(name).axes for name in result.plots)
 

@@ -53,7 +53,8 @@ PARTS = {
     "TwilightResult": {
         "resultTable": "genes effect_sizes permutation_map permutations",
         "twilightPi0": "pi0",
-        "runInfo": "pi0_interval penalty baseline case s0 confidence_line",
+        "hiddenFactors": "hidden_factors",
+        "runInfo": "pi0_interval penalty baseline case comparison null s0 confidence_line",
     },
     "GisticResult": {
         "gisticPeaks": "peaks narrow_peaks regions",

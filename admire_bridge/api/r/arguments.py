@@ -32,7 +32,10 @@ def call_with(function: Callable[..., object], arguments: Mapping[str, object]) 
     data, parameters = arguments.get("data"), signature(function).parameters
     ranges = data if isinstance(data, Ranges) else getattr(data, "ranges", None)
     ranges = ranges if isinstance(ranges, Ranges) else None
-    for name, value in _implied_options(data, ranges).items():
+    implied = _implied_options(data, ranges)
+    if isinstance(matrix := arguments.get(_EXPRESSION), Experiment) and matrix.counts:
+        implied["transform"] = "log-cpm"  # estimated counts are not whole numbers
+    for name, value in implied.items():
         if name in parameters and plain.get(name) is None:
             plain[name] = value
     result = function(**plain)

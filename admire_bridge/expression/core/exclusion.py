@@ -14,6 +14,7 @@ from admire_bridge.expression.core.seeds import Stream, generator
 from admire_bridge.runtime.jit import kernel
 from admire_bridge.runtime.parallel import Mapper
 
+MOST_SEARCHED = 8000
 PENALTY_OFF_ABOVE = 0.25
 PENALTIES = [round(0.005 * step, 3) for step in range(11)]
 PENALTY_RESAMPLES = 50
@@ -21,17 +22,24 @@ PENALTY_RESAMPLE_SIZE = 1000
 
 
 def exclude(p: np.ndarray, penalty: float, rng: np.random.Generator) -> tuple[np.ndarray, float]:
-    """One run on sorted p-values: which of them are left in, and their distance from uniform."""
-    kept = np.ones(len(p), np.int8)
-    probes = np.empty((3, 2 * len(p)))
-    distance = _search(p, float(penalty), rng.integers(2**64, dtype=np.uint64), kept, *probes)
-    return kept.view(bool), distance
+    """One run on sorted p-values: which of them are left in, and their distance from uniform.
+
+    The search takes almost the square of their number. In a long list every few neighbours
+    therefore share one decision.
+    """
+    stride = -(-len(p) // MOST_SEARCHED)
+    searched = p[stride // 2 :: stride].copy()
+    kept, probes = np.ones(len(searched), np.int8), np.empty((3, 2 * len(searched)))
+    state = rng.integers(2**64, dtype=np.uint64)
+    distance = _search(searched, float(penalty), float(stride), state, kept, *probes)
+    return np.append(kept, kept[-1]).view(bool).repeat(stride)[: len(p)], distance
 
 
 @kernel
 def _search(
     p: np.ndarray,
     penalty: float,
+    stride: float,
     state: np.uint64,
     kept: np.ndarray,
     places: np.ndarray,
@@ -51,10 +59,10 @@ def _search(
                 distance, probes = _choose_probes(p, kept, n, reach / n, places, counts, levels)
                 elsewhere = distance - reach / n
             if distance <= PENALTY_OFF_ABOVE:
-                weight = penalty / m
-            cost = _k_log_k(m - n)
-            cost_in = weight * (_k_log_k(m - n - 1) - cost)
-            cost_out = weight * (_k_log_k(m - n + 1) - cost)
+                weight = penalty / (m * stride)
+            cost = _k_log_k((m - n) * stride)
+            cost_in = weight * (_k_log_k((m - n - 1) * stride) - cost)
+            cost_out = weight * (_k_log_k((m - n + 1) * stride) - cost)
         # Knuth's 64-bit linear congruential generator; its upper half picks the p-value.
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
         flip = np.int64(((state >> np.uint64(32)) * np.uint64(m)) >> np.uint64(32))
@@ -85,7 +93,7 @@ def _search(
 
 
 @kernel
-def _k_log_k(k: int) -> float:
+def _k_log_k(k: float) -> float:
     return k * math.log(k) if k > 0 else 0.0
 
 

@@ -1,16 +1,18 @@
 """From p-values to pi0, q-values and the local false discovery rate."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
-from admire_bridge.expression.core.design import Floats
 from admire_bridge.expression.core.exclusion import choose_penalty, exclude
+from admire_bridge.expression.core.local_fdr import monotone
 from admire_bridge.expression.core.seeds import Stream, generator
-from admire_bridge.expression.core.spline import smoothing_spline
 from admire_bridge.numeric import multiple_testing
+from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.parallel import Mapper
 
 RUNS = 10
@@ -18,13 +20,34 @@ FEWEST_P_VALUES = 100
 LONG_LIST = 2000  # from here on, SEP takes under 0.05 of uniform p-values for differential
 OVERFIT = 0.5  # about what it takes from nulls beside real signal, in units of sqrt(pi0 / m)
 UNIFORMITY_LEVEL = 0.05
-MOST_SEARCHED = 65_000  # SEP's time grows with almost the square of this
 TOP = 0.95  # among complete p-values some lie above this
-BINS = 100
-NARROWEST_BIN = 1e-8
-SPLINE_FREEDOM = 7
 CURVE_POINTS = 256
-RIPPLE = 0.05  # how far the local FDR may fall again as the p-value rises
+WIDTH_LEVEL = 0.25  # the share of the p-values by which the width of their scores is judged
+WIDTH_CONFIDENCE = 0.95
+
+# From sorted p-values and pi0, the local FDR at some points.
+Curve = Callable[[Floats, float, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    """How pi0 and the p-values give the false discovery rates."""
+
+    curve: Curve = monotone
+    width: float = 1.0  # the null scores may be this many times wider than the p-values assume
+
+    def cautious(self, pi0: float) -> float:
+        """Wider null scores leave fewer p-values near 1, which is where pi0 is read."""
+        return min(pi0 * self.width, 1.0)
+
+    def fdr(self, p: Floats, pi0: float, points: Floats) -> Floats:
+        """The local FDR at the points, from sorted p-values."""
+        if _short_and_uniform(p):
+            return np.ones(len(points))
+        return self.curve(self._widened(p), self.cautious(pi0), self._widened(points))
+
+    def _widened(self, p: Floats) -> Floats:
+        return p if self.width == 1 else np.asarray(2 * ndtr(ndtri(p / 2) / self.width))
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,7 @@ class Mixture:
     pi0: float
     penalty: float | None
     left_out: np.ndarray  # the share of SEP's runs in which each p-value was left out
+    local: LocalModel
     local_fdr: np.ndarray
     caution: str | None  # why pi0 was not estimated, but set to 1
 
@@ -51,8 +75,10 @@ def q_values(p: np.ndarray, pi0: float) -> np.ndarray:
     return multiple_testing.q_values(pi0 * p * len(p))
 
 
-def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper) -> Mixture:
-    order = np.argsort(p, kind="stable")
+def fit_mixture(
+    p: Floats, penalty: float | None, seed: int, mapper: Mapper, local: LocalModel | None = None
+) -> Mixture:
+    local, order = local or LocalModel(), np.argsort(p, kind="stable")
     spread = _spread_ties(p[order])
     pi0, left_out = 1.0, np.zeros(len(p))
     if (caution := _caution(spread)) is None:
@@ -60,47 +86,42 @@ def fit_mixture(p: np.ndarray, penalty: float | None, seed: int, mapper: Mapper)
             penalty = choose_penalty(spread, seed, mapper)
         runs = mapper(partial(_run, spread, penalty, seed), range(RUNS))
         out = 1 - np.mean(list(runs), axis=0)
-        pi0 = _cautious_pi0(spread, 1 - float(out.mean()))
+        pi0 = _corrected_pi0(spread, 1 - float(out.mean()))
         # Where pi0 was raised, the largest p-values among those left out are not differential.
         left_out[order] = np.diff(np.minimum(np.cumsum(out), (1 - pi0) * len(p)), prepend=0)
-    points = _curve_points(p)
-    local_fdr = np.interp(p, points, _local_fdr(spread, pi0, points))
-    return Mixture(pi0, penalty, left_out, local_fdr, caution)
+    return Mixture(pi0, penalty, left_out, local, local.fdr(spread, pi0, p), caution)
 
 
 def bootstrap(
-    p: np.ndarray, mixture: Mixture, count: int, confidence: float, seed: int, mapper: Mapper
+    p: Floats, mixture: Mixture, count: int, confidence: float, seed: int, mapper: Mapper
 ) -> Intervals:
     """Percentile intervals from resampled p-values, which treats the genes as independent."""
-    points = _curve_points(p)
+    even = np.linspace(0, 1, CURVE_POINTS)
+    shares = np.append(even, np.geomspace(1 / len(p), 1, CURVE_POINTS))
+    points = np.union1d(even, np.quantile(p, shares, method="nearest"))
     penalty = None if mixture.caution else mixture.penalty
-    task = partial(_resampled, _spread_ties(np.sort(p)), penalty, points, seed)
+    task = partial(_resampled, _spread_ties(np.sort(p)), penalty, mixture.local, points, seed)
     draws = np.array(list(mapper(task, range(count))))
     bounds = np.quantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2], axis=0)
     summary = np.vstack([draws.mean(axis=0), bounds])
     return Intervals(summary[:, 0], np.array([np.interp(p, points, row[1:]) for row in summary]))
 
 
-def _run(p: np.ndarray, penalty: float, seed: int, number: int) -> np.ndarray:
-    return _left_in(p, penalty, generator(seed, Stream.EXCLUSION, number))
-
-
-def _left_in(p: np.ndarray, penalty: float, rng: np.random.Generator) -> np.ndarray:
-    """One run of SEP. In a very long list every few sorted p-values share one decision."""
-    stride = -(-len(p) // MOST_SEARCHED)
-    return exclude(p[::stride].copy(), penalty, rng)[0].repeat(stride)[: len(p)]
+def _run(p: Floats, penalty: float, seed: int, number: int) -> Bools:
+    return exclude(p, penalty, generator(seed, Stream.EXCLUSION, number))[0]
 
 
 def _resampled(
-    p: np.ndarray, penalty: float | None, points: np.ndarray, seed: int, number: int
-) -> np.ndarray:
+    p: Floats, penalty: float | None, local: LocalModel, points: Floats, seed: int, number: int
+) -> Floats:
     """pi0 of one resample, followed by its local FDR curve."""
     rng = generator(seed, Stream.BOOTSTRAP, number)
     resample = np.sort(rng.choice(p, len(p)))
     pi0 = 1.0
     if penalty is not None:
-        pi0 = _cautious_pi0(resample, _left_in(resample, penalty, rng).mean())
-    return np.append(pi0, _local_fdr(resample, pi0, points))
+        pi0 = _corrected_pi0(resample, exclude(resample, penalty, rng)[0].mean())
+    # A resample repeats p-values, and repeats would pass for a peak of the density.
+    return np.append(pi0, local.fdr(_spread_ties(resample), pi0, points))
 
 
 def _caution(p: np.ndarray) -> str | None:
@@ -114,7 +135,7 @@ def _caution(p: np.ndarray) -> str | None:
     return None
 
 
-def _cautious_pi0(p: np.ndarray, left_in: float) -> float:
+def _corrected_pi0(p: np.ndarray, left_in: float) -> float:
     """SEP also leaves out chance clusters. Give back what that costs a short list over a long."""
     if _short_and_uniform(p):
         return 1.0
@@ -149,29 +170,12 @@ def lowest_pi0(p: np.ndarray) -> float:
     return float((above / len(p) / (1 - cutoffs)).min())
 
 
-def _curve_points(p: np.ndarray) -> np.ndarray:
-    even = np.linspace(0, 1, CURVE_POINTS)
-    return np.union1d(even, np.quantile(p, even, method="nearest"))
+def chance_width(p: Floats, levels: Floats, permuted_shares: Floats) -> float:
+    """How much of the widening of the scores may be chance, as a factor of at least 1.
 
-
-def _local_fdr(p: np.ndarray, pi0: float, points: np.ndarray) -> np.ndarray:
-    """pi0 / density of the sorted p-values, at the points."""
-    if _short_and_uniform(p):
-        return np.ones(len(points))
-    m = len(p)
-    ranks = np.linspace(0, m - 1, min(BINS, m // 5) + 1)
-    edges = np.interp(ranks, np.arange(m), p)
-    distinct = np.append(np.diff(np.floor(edges / NARROWEST_BIN)) > 0, True)
-    edges, ranks = edges[distinct], ranks[distinct]
-    if m >= FEWEST_P_VALUES and len(edges) > 2 * SPLINE_FREEDOM:
-        centres = (edges[1:] + edges[:-1]) / 2
-        inverse_density = np.diff(edges) / np.diff(ranks) * (m - 1)
-        curve = smoothing_spline(centres, inverse_density, 1 / centres, SPLINE_FREEDOM, points)
-    else:  # too little for a spline: Grenander's estimate of a falling density
-        from scipy.optimize import isotonic_regression
-
-        steps = isotonic_regression(m * np.diff(p, prepend=0)).x
-        curve = np.append(steps, np.inf)[np.searchsorted(p, points)]
-    local_fdr: Floats = np.clip(pi0 * curve, 0, 1)
-    # A pile of p-values near 1 is dense too, but no evidence: the curve must not follow it down.
-    return np.maximum(local_fdr, np.maximum.accumulate(local_fdr) - RIPPLE)
+    Correlated genes rise together, so the scores of one labelling can all be wider than usual.
+    `permuted_shares` holds, for each permutation, the share of its p-values up to each level.
+    """
+    permuted = [np.interp(WIDTH_LEVEL, shares, levels) for shares in permuted_shares]
+    lowest = max(np.quantile(p, WIDTH_LEVEL), np.quantile(permuted, 1 - WIDTH_CONFIDENCE))
+    return max(float(ndtri(lowest / 2) / ndtri(WIDTH_LEVEL / 2)), 1.0)

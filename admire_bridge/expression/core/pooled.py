@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from admire_bridge.expression.core.counting import TIE, TailCounter
-from admire_bridge.expression.core.design import Floats
 from admire_bridge.expression.core.permutations import Permutations, batch_numbers
 from admire_bridge.expression.core.scores import Scorer
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
+
+SORTED_BATCHES = 16  # the expected scores gain nothing from more, and sorting is slow
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,15 @@ def pool(
     scorer: Scorer, permutations: Permutations, observed: np.ndarray, mapper: Mapper
 ) -> Pooled:
     """Equation 6.2; or Equation 6.4, if `observed` holds the scores of another permutation."""
-    task = partial(_pool_batch, scorer, permutations, TailCounter(np.abs(observed)))
-    batches = mapper(task, batch_numbers(permutations))
-    counts, sums = next(batches)
-    for batch_counts, batch_sums in batches:
+    numbers = batch_numbers(permutations)
+    stride = max(len(numbers) // SORTED_BATCHES, 1)
+    task = partial(_pool_batch, scorer, permutations, TailCounter(np.abs(observed)), stride)
+    counts, sums, rows = np.zeros(len(observed), np.int64), np.zeros(len(observed)), 0
+    for batch_counts, batch_sums, batch_rows in mapper(task, numbers):
         counts += batch_counts
         sums += batch_sums
-    return Pooled(pooled_p_values(counts, len(permutations)), sums / len(permutations))
+        rows += batch_rows
+    return Pooled(pooled_p_values(counts, len(permutations)), sums / rows)
 
 
 def pooled_p_values(counts: NDArray[np.int64], permutations: int) -> Floats:
@@ -41,13 +45,23 @@ def pooled_p_values(counts: NDArray[np.int64], permutations: int) -> Floats:
     return np.maximum(counts, 1).astype(np.float64) / (len(counts) * permutations)
 
 
+def among_others(p: Floats, observed: Floats, permutations: int) -> Floats:
+    """The pooled p-values without the observed labelling's own part of the pool. They can be 0."""
+    sizes = np.abs(observed)
+    others = np.round(p * len(p) * permutations) - TailCounter(sizes)(sizes)
+    return np.asarray(np.maximum(others, 0) / (len(p) * (permutations - 1)))
+
+
 def _pool_batch(
-    scorer: Scorer, permutations: Permutations, counter: TailCounter, number: int
-) -> tuple[np.ndarray, np.ndarray]:
+    scorer: Scorer, permutations: Permutations, counter: TailCounter, stride: int, number: int
+) -> tuple[NDArray[np.int64], Floats | float, int]:
+    """The counts; and for every `stride`-th batch the sum of its sorted rows, and their number."""
     scores = scorer(permutations.batch(number))
+    if number % stride:
+        return counter(np.abs(scores, out=scores)), 0.0, 0
     scores.sort(axis=1)
     sums = scores.sum(axis=0)
-    return counter(np.abs(scores, out=scores)), sums
+    return counter(np.abs(scores, out=scores)), sums, len(scores)
 
 
 def expected_scores(observed: np.ndarray, order_means: np.ndarray) -> np.ndarray:

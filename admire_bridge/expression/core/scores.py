@@ -11,8 +11,9 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from admire_bridge.expression.core.design import Design, Floats
+from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.regression import ROUNDING, Tile, fit_sums, model_rows
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.jit import kernel
 
 LEAST_NOISE_LEFT = 0.01
@@ -34,6 +35,7 @@ class LinearScorer:
     tiles: list[Tile]
     score: str
     s0: float = 0.0
+    prior_freedom: float = 0.0  # of the tiles' `prior_squares`
 
     @property
     def genes(self) -> np.ndarray:
@@ -45,14 +47,18 @@ class LinearScorer:
         start, lost = 0, _noise_lost(self.design, rows)
         for tile in self.tiles:
             xy, xx, yy = fit_sums(self.design, tile, rows)
-            if len(rows) > 1:
+            if len(self.design.nuisance_basis):
                 # A gene with gaps loses as much out of fewer samples.
                 freedom = self.design.degrees_of_freedom if tile.present is None else tile.freedom
                 left = np.maximum(1 - lost / (freedom + len(rows)), LEAST_NOISE_LEFT)
                 xy, yy = xy / np.sqrt(left), yy / left
-            standardise(xy, xx, yy, tile.freedom, FORMULA[self.score], self.s0, scores, start)
+            if tile.prior_squares is not None:
+                yy = yy + tile.prior_squares
+            total_freedom = tile.freedom + self.prior_freedom
+            standardise(xy, xx, yy, total_freedom, FORMULA[self.score], self.s0, scores, start)
             start += len(tile.genes)
-        return scores
+        terms = len(self.design.tested)
+        return scores if terms == 1 else scores**2 / terms  # F, from the t of the best combination
 
     def observed(self, score: str | None = None) -> np.ndarray:
         scorer = replace(self, score=score or self.score)
@@ -69,11 +75,11 @@ def _noise_lost(design: Design, rows: np.ndarray) -> np.ndarray:
     """How many samples' worth of noise each order takes from the residuals; 0 as observed.
 
     The covariates are taken out twice, as observed and as permuted, and each time some noise goes
-    with them. t and the correlations do not mind, but z and fc would get too narrow a null unless
+    with them. t and the correlations do not mind, but the others would get too narrow a null unless
     the residuals are scaled back up.
     """
-    covariates, once = len(design.nuisance_basis), design.degrees_of_freedom + 1
-    overlap: Floats = np.square(rows[:-1] @ design.nuisance_basis.T).sum(axis=(0, 2))
+    covariates, once = len(design.nuisance_basis), design.degrees_of_freedom + len(design.tested)
+    overlap: Floats = np.square(rows[:covariates] @ design.nuisance_basis.T).sum(axis=(0, 2))
     return ((covariates - overlap) / once * (once + covariates))[:, np.newaxis]
 
 

@@ -11,6 +11,8 @@ class Stream(IntEnum):
     PENALTY = auto()
     EXCLUSION = auto()
     BOOTSTRAP = auto()
+    VARIANCES = auto()
+    FACTORS = auto()
 
 
 def generator(seed: int, stream: Stream, *task: int) -> np.random.Generator:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from admire_bridge.expression.core.design import Floats
+from admire_bridge.numeric.types import Floats
 
 
 def smoothing_spline(

@@ -7,9 +7,9 @@ import numpy as np
 
 from admire_bridge.expression.core import filtering
 from admire_bridge.expression.core.counting import Grid
-from admire_bridge.expression.core.design import Floats
 from admire_bridge.expression.core.permutations import Permutations, in_batches
 from admire_bridge.expression.core.scores import Scorer
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 SURVEYED = 1000

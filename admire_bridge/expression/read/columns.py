@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -33,17 +34,20 @@ class Column:
         values = source.get(name) if isinstance(source, pd.DataFrame) else None
         return cls(name, sheet, heading, samples, categories_of(values))
 
-    @property
+    @cached_property
+    def listed(self) -> list[str]:
+        """The sheet's name for each sample, which may be a shorter barcode."""
+        return self.sheet.as_listed(self.samples)
+
+    @cached_property
     def text(self) -> np.ndarray:
-        return np.array(
-            [cell or "" for cell in self.sheet.text(self.heading, self.samples)], object
-        )
+        return np.array([cell or "" for cell in self.sheet.text(self.heading, self.listed)], object)
 
     @property
     def numbers(self) -> np.ndarray | None:
         if self.categories is not None or not self.sheet.is_numeric(self.heading):
             return None
-        numbers = self.sheet.numbers(self.heading, self.samples)
+        numbers = self.sheet.numbers(self.heading, self.listed)
         if len(infinite := np.array(self.samples)[np.isinf(numbers)]):
             rule = f"{self.name} must be finite"
             raise InputError(broken_rule(rule, infinite, "Correct it.", "sample"))
@@ -51,10 +55,11 @@ class Column:
 
 
 def split_own_columns(options: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
-    """Put names in the place of the blocks and covariates that came as data; return both."""
+    """Put names in the place of the columns that came as data; return both."""
     options, own = dict(options), {}
-    if not isinstance(options.get("block"), str | None):
-        own["block"], options["block"] = options["block"], "block"
+    for name in ("block", "patient", "interaction"):
+        if not isinstance(options.get(name), str | None):
+            own[name], options[name] = options[name], name
     adjust = options.get("adjust")
     if isinstance(adjust, pd.Series):
         adjust = {adjust.name or "covariate": adjust}

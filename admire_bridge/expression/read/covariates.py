@@ -27,10 +27,10 @@ _FILLERS = frozenset({"id", "no", "nr", "num", "number", "code"})
 
 
 def without_kind(name: str) -> str:
-    return name.removesuffix(_kind_of(name))
+    return name.removesuffix(kind_of(name))
 
 
-def _kind_of(name: str) -> str:
+def kind_of(name: str) -> str:
     """The ending by which the user said how to read a covariate, if any."""
     return next((kind for kind in (NUMBER, CATEGORY) if name.endswith(kind)), "")
 
@@ -39,7 +39,7 @@ def nuisance_of(
     covariates: Iterable[tuple[str, Column]], used: np.ndarray, audit: Audit
 ) -> np.ndarray:
     """Used samples x regressors, from each covariate's name in `adjust` and its column."""
-    regressors = [_regressors(column, _kind_of(name), used, audit) for name, column in covariates]
+    regressors = [_regressors(column, kind_of(name), used, audit) for name, column in covariates]
     return np.hstack([np.empty((used.sum(), 0)), *regressors])
 
 
@@ -52,14 +52,14 @@ def _regressors(covariate: Column, kind: str, used: np.ndarray, audit: Audit) ->
     if numbers is None:
         if kind == NUMBER:
             raise InputError(f"{name} is to be a number, but holds text: {first_few(categories)}.")
-    elif kind == NUMBER or (kind != CATEGORY and not _are_codes(name, numbers[used])):
+    elif kind == NUMBER or (kind != CATEGORY and not are_codes(name, numbers[used], "adjust")):
         audit.understood[topic] = "as a number"
         return numbers[used, np.newaxis]
     audit.understood[topic] = f"as {len(categories)} categories"
     return np.eye(len(categories))[codes, 1:]
 
 
-def _are_codes(name: str, numbers: np.ndarray) -> bool:
+def are_codes(name: str, numbers: np.ndarray, argument: str) -> bool:
     """Go by the name, then by the values. Few whole numbers alone do not tell: ages can be few."""
     levels = np.unique(numbers)
     if (levels % 1 != 0).any():
@@ -80,7 +80,7 @@ def _are_codes(name: str, numbers: np.ndarray) -> bool:
     raise InputError(
         f"{name} has {len(levels)} different whole numbers, from {levels[0]:.0f} to "
         f"{levels[-1]:.0f}, in {len(numbers):,} samples. They could be amounts, such as ages, or "
-        f"codes, such as batches. Say which: in adjust, name it '{name}{NUMBER}' or "
-        f"'{name}{CATEGORY}'. If you pass the values, that is their name: "
-        f"adjust={{'{name}{NUMBER}': values}}."
+        f"codes, such as batches. Say which: in {argument}, name it '{name}{NUMBER}' or "
+        f"'{name}{CATEGORY}'. If you pass the values, that is their name"
+        + (f": adjust={{'{name}{NUMBER}': values}}." if argument == "adjust" else " as a Series.")
     )

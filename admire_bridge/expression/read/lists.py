@@ -13,6 +13,7 @@ from admire_bridge.tables.reader import Table, is_path, read_table
 P_COLUMNS = ("p_value", "p_val", "p_vals", "p_values", "raw_p", "p")
 FOLD_CHANGE_COLUMNS = (
     *("log_fold_change", "logFC", "log2FoldChange", "log2FC", "avg_log2FC", "logfoldchanges"),
+    "log2(fold_change)",
 )
 
 
@@ -41,7 +42,7 @@ def read_p_values(source: object, audit: Audit) -> pd.DataFrame:
     if (missing := np.isnan(p)).all():
         raise InputError(f"{table.name} holds no p-values: all are missing.")
 
-    naming = table.find(*NAME_COLUMNS)
+    naming = _naming_column(table)
     if naming is None and column and not (any(table.keys[:1]) and table.is_numeric(0)):
         naming = 0
     if naming is not None:
@@ -55,6 +56,13 @@ def read_p_values(source: object, audit: Audit) -> pd.DataFrame:
     return genes
 
 
+def _naming_column(table: Table) -> int | None:
+    """The first column of names that tells the genes apart. Cuffdiff's `gene` can be all '-'."""
+    columns = [column for name in NAME_COLUMNS if (column := table.find(name)) is not None]
+    telling = (column for column in columns if 2 * len(set(table.text(column))) > len(table))
+    return next(telling, columns[0] if columns else None)
+
+
 def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
     """The orders in a table with a row for each permutation and a column for each sample.
 
@@ -64,7 +72,7 @@ def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
         if np.asarray(source).ndim != 2:
             raise InputError("The permutations must be a table with a row for each.")
         source = pd.DataFrame(source)
-    samples = study.expression.samples
+    samples = study.samples
     table = read_table(source, audit, "permutations", known=samples, header=None)
     unnamed = isinstance(source, pd.DataFrame) and isinstance(source.columns, pd.RangeIndex)
     columns = _sample_columns(table, samples, unnamed or table.header is None)
@@ -84,7 +92,8 @@ def read_permutations(source: object, study: Study, audit: Audit) -> np.ndarray:
     ranked = np.take_along_axis(keys, places, axis=1)
     within = " within their blocks or pairs" * (len(study.design.members) > 1)
     rule = f"each row must rearrange the labels of the first{within}"
-    table.refuse((ranked != ranked[0]).any(axis=1), rule, "Correct or remove those rows.")
+    fix = "Correct or remove those rows. If the samples are independent, set patient to none."
+    table.refuse((ranked != ranked[0]).any(axis=1), rule, fix)
     orders = np.empty(cells.shape, np.min_scalar_type(len(samples)))
     np.put_along_axis(orders, places, places[:1], axis=1)
     return orders
@@ -106,20 +115,20 @@ def _sample_columns(table: Table, samples: list[str], unnamed: bool) -> list[int
 
 
 def _refuse_other_first_row(first: np.ndarray, study: Study, name: str) -> None:
-    variable = study.design.variable
-    if study.groups and first.dtype == object:
-        observed = np.array(study.groups, object)[variable.astype(int)]
+    variable, groups = study.design.variable, study.question.groups
+    if groups and first.dtype == object:
+        observed = np.array(groups, object)[variable.astype(int)]
         differs = first != observed
     else:
         rank, observed = (np.unique(row, return_inverse=True)[1] for row in (first, variable))
         differs = rank != observed
-        if study.groups and (rank == 1 - observed).all():  # 1 codes the user's baseline
+        if len(groups) == 2 and (rank == 1 - observed).all():  # 1 codes the user's baseline
             differs[:] = False
     if differs.any():
-        where = first_few(np.array(study.expression.samples)[differs])
+        where = first_few(np.array(study.samples)[differs])
         raise InputError(
             f"The first row of {name} must be the observed labelling, but differs from "
-            f"{study.variable_name} at {differs.sum():,} samples ({where}). Put that row first."
+            f"{study.question.name} at {differs.sum():,} samples ({where}). Put that row first."
         )
     if study.design.nuisance.size:
         raise InputError(

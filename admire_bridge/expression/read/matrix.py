@@ -9,7 +9,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from admire_bridge.expression.study import Expression
+from admire_bridge.expression.core.counts import ENOUGH_READS, effective_depths
+from admire_bridge.expression.study import Expression, standing_for
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, broken_rule
 from admire_bridge.tables.matrix import read_matrix, refuse_repeated
@@ -107,8 +108,8 @@ def _read_h5ad(path: Path, audit: Audit) -> object:
     return data
 
 
-def on_log_scale(expression: Expression, transform: str | None) -> Expression:
-    """Refuse values that cannot be tested as they are, or that do not suit the transform."""
+def on_log_scale(expression: Expression, transform: str | None, audit: Audit) -> Expression:
+    """Recognise counts. Refuse other unlogged values, and those that do not suit the transform."""
     lowest, highest = (
         np.concatenate([extreme.reduce(chunk, axis=1) for chunk in expression.raw_chunks()])
         for extreme in (np.fmin, np.fmax)
@@ -118,34 +119,39 @@ def on_log_scale(expression: Expression, transform: str | None) -> Expression:
         fix = "If they are log(0), take log(x + 1) instead; if they are unknown, make them NA."
         raise InputError(broken_rule("Values must be finite", infinite, fix, "gene"))
     if transform is None:
-        _refuse_unlogged(expression, np.fmin.reduce(lowest), np.fmax.reduce(highest))
+        transform = _transform_for(expression, np.fmin.reduce(lowest), np.fmax.reduce(highest))
     elif transform != "as-is" and len(negative := genes[lowest < 0]):
         rule = f"Values for the {transform} transform must not be negative"
         fix = "If they are logarithms already, leave out the transform."
         raise InputError(broken_rule(rule, negative, fix, "gene"))
     expression = replace(expression, transform=transform)
-    if transform == "log-cpm" and not expression.library_sizes.all():
-        empty = np.array(expression.samples)[expression.library_sizes == 0]
+    if transform not in ("log-cpm", "plain-cpm"):
+        return expression
+    depths = np.sum([np.nansum(chunk, axis=0) for chunk in expression.raw_chunks()], axis=0)
+    if not depths.all():
+        empty = np.array(expression.samples)[depths == 0]
         raise InputError(broken_rule("A sample must have counts", empty, "Remove it.", "sample"))
-    return expression
+    if transform == "log-cpm":
+        audit.understood["values"] = "read counts, normalised for depth and composition"
+        sums = np.concatenate([chunk.sum(axis=1) for chunk in expression.raw_chunks()])
+        expressed = np.flatnonzero(sums >= ENOUGH_READS * len(depths))
+        depths = effective_depths(expression.raw(standing_for(expressed, sums)), depths)
+    return replace(expression, depths=depths)
 
 
-def _refuse_unlogged(expression: Expression, lowest: float, highest: float) -> None:
+def _transform_for(expression: Expression, lowest: float, highest: float) -> str | None:
     some = expression.values[:: len(expression.genes) // 2000 + 1, expression.columns].ravel()
     some = some[np.abs(some) > 0]
     if not len(some):
-        return
+        return None
     whole = np.mean(some == np.round(some))
     mostly_zero = len(some) < 0.5 * min(len(expression.genes), 1000) * len(expression.samples)
     if lowest >= 0 and whole > 0.5 and (highest > LARGEST_WHOLE_LOG or mostly_zero):
-        raise InputError(
-            f"The matrix looks like raw counts (whole numbers up to {highest:,.0f}), which depend "
-            "on sequencing depth. Use --transform log-cpm (transform='log-cpm'), or give "
-            "normalised log values, such as DESeq2's vst. To test them anyway, use as-is."
-        )
+        return "log-cpm"
     if highest > LARGEST_LOG and highest > 10 * np.median(np.abs(some)):
         raise InputError(
             f"The matrix is not on a log scale: its values reach {highest:,.0f}. Use --transform "
             "(transform=) with log2 for TPM or intensities, log-cpm for estimated counts, or "
             "as-is to test them anyway."
         )
+    return None

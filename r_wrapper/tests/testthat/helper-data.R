@@ -6,6 +6,8 @@ split <- S4Vectors::split
 cohort <- simulateCohort(samples = 30, probes = 1500, chromosomes = 3, seed = 1)
 segments <- cohort$data
 study <- simulateExpression(genes = 400, samples = 12, seed = 1)
+# Under this name the patients pair the samples only on request.
+names(colData(study))[names(colData(study)) == "patient"] <- "pair"
 
 quickAdmire <- function(x, ...) admire(x, resamples = 10, seed = 1, ...)
 eventsOf <- function(x, ...) as.data.frame(quickAdmire(x, ...))

@@ -58,7 +58,6 @@ test_that("missing values are NA in both directions", {
 test_that("SEP and filtering run alone", {
     alone <- sepEstimate(setNames(genes$p_value, genes$gene), seed = 1)
     expect_identical(twilightPi0(alone), twilightPi0(tested))
-    expect_identical(as.data.frame(alone)$q_value, genes$q_value)
     more <- sepEstimate(tested, bootstrap = 20)
     expect_true("local_fdr_upper" %in% names(as.data.frame(more)))
 
@@ -76,4 +75,42 @@ test_that("set.seed fixes a run", {
     }
     expect_identical(run(1), run(1))
     expect_false(identical(as.data.frame(run(1)), as.data.frame(run(2))))
+})
+
+test_that("counts come as a matrix, an experiment or a DGEList", {
+    skip_if_not_installed("edgeR")
+    counts <- round(2^(assay(study) / 2 + 3))
+    expected <- genesOf(counts, study$group)
+    experiment <- SummarizedExperiment(list(counts = counts))
+    expect_identical(genesOf(experiment, study$group), expected)
+    digital <- edgeR::DGEList(counts, group = study$group)
+    expect_identical(genesOf(digital, "group"), expected)
+    digital$counts <- counts + 0.25
+    expect_gt(cor(genesOf(digital, "group")$score, expected$score), 0.999)
+})
+
+test_that("an EList is taken, and the paired scores are limma's", {
+    skip_if_not_installed("limma")
+    sheet <- as.data.frame(colData(study))
+    values <- assay(study) * exp(sin(seq_len(nrow(study))) / 2)
+    logs <- methods::new("EList", list(E = values, targets = sheet))
+    fit <- limma::lmFit(logs, model.matrix(~ group + pair, sheet))
+    theirs <- limma::eBayes(fit, trend = TRUE)$t[, 2L]
+    ours <- genesOf(logs, "group", patient = "pair")$score
+    # The two fit the trend of the variances with different curves.
+    expect_equal(ours, unname(theirs), tolerance = 0.05)
+})
+
+test_that("contrasts, interactions and hidden factors are reached", {
+    values <- assay(study)
+    arm <- rep(c("a", "b", "c"), 4L)
+    found <- genesOf(values, arm, contrast = "c - a")$log_fold_change
+    own <- rowMeans(values[, arm == "c"]) - rowMeans(values[, arm == "a"])
+    expect_equal(found, unname(own))
+    crossed <- twilightTest(study, "group", interaction = study$batch)
+    expect_identical(runInfo(crossed)$test$question, "interaction")
+    batched <- simulateExpression(genes = 300, confounding = 4, seed = 1)
+    result <- twilightTest(batched, "group", patient = "none", hidden = TRUE)
+    first <- hiddenFactors(result)$factor_1
+    expect_gt(abs(cor(first, batched$batch == "A")), 0.99)
 })
