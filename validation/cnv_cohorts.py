@@ -18,6 +18,10 @@ SEGMENT_FILES = {
     "luad": DATA / "cohorts/luad_hg19/segments.seg.gz",
     "crc": DATA / "cohorts/crc_panel_hg19/segments.seg.gz",
 }
+TCGA_FILES = {name: SEGMENT_FILES[name] for name in ("acc", "luad")} | {
+    name: DATA / f"cohorts/tcga_hg19/{name}.seg.gz"
+    for name in ("dlbc", "hnsc", "kirc", "lgg", "pcpg", "prad", "sarc", "ucs", "uvm")
+}
 GLIOMA_OPTIONS = {
     "markers": GLIOMA / "markersfile.txt.gz",
     "exclude": GLIOMA / "cnvfile.txt.gz",

@@ -57,7 +57,7 @@ class Locator:
         limits = markers.limits(min(held.min(), peak.start), max(held.max() + 1, peak.stop))
         summit = int(top.sum()) // 2
         locus = Locus(peak.sign, e_value, chromosome, *limits, summit, peak.start, peak.stop)
-        return self._with_genes(locus, scorer, low, high)
+        return self._with_genes(locus, scorer, top, low, high)
 
     def of_events(self, events: pd.DataFrame, peaks: pd.DataFrame, cap: float) -> Iterator[Locus]:
         """Where changes cannot be counted: a locus for each branch of nested focal events."""
@@ -77,16 +77,17 @@ class Locator:
             )
             summit = summits.get(name, (row.start + row.end) // 2)
             locus = Locus(sign, e_value, chromosome, row.start, row.end, summit, first, stop)
-            yield self._with_genes(locus, ByMeans(self.cohort, sign, cap), row.start, row.end)
+            scorer, top = ByMeans(self.cohort, sign, cap), np.array([summit, summit])
+            yield self._with_genes(locus, scorer, top, row.start, row.end)
 
-    def _with_genes(self, locus: Locus, scorer: Scorer, low: int, high: int) -> Locus:
-        """From the genes between low and high, and the nearest coding one. The interval grows
-        until it reaches each gene of the set."""
+    def _with_genes(self, locus: Locus, scorer: Scorer, top: Ints, low: int, high: int) -> Locus:
+        """From the genes between low and high, and the coding one that is nearest to the `top`,
+        the two ends of the summit. The interval grows until it reaches each gene of the set."""
         rows = np.flatnonzero(self.chromosome == locus.chromosome)
         if not len(rows):
             return locus
         start, end, is_coding = self.start[rows], self.end[rows], self.is_coding[rows]
-        distance = _distance(start, end, locus.summit, locus.summit)
+        distance = _distance(start, end, *top)
         near = (start <= high) & (low <= end)
         near[np.lexsort((distance, ~is_coding))[0]] = True
         rows = rows[near]

@@ -40,8 +40,7 @@ class Calibrated(Method):
         # Clipping a matrix's noise itself would cost power.
         noise = 0 if cohort.segmented else round(3 * probe_noise(cohort.profiles), 2)
         self.cap = settings.cap or CAP + noise
-        # Gains and losses cancel in a sum, but splitting noisy probes at zero costs more power.
-        sides = [0, GAIN, LOSS] if cohort.segmented else [0]
+        sides = _sides(cohort)
         tracks = [patient_profiles(cohort, self.cap, side, mapper) for side in sides]
         aggregates = np.array([aggregate(track, mapper) for track in tracks])
         super().__init__(cohort.markers, aggregates, settings, mapper)
@@ -60,7 +59,7 @@ class Calibrated(Method):
         # ends, which gains or losses alone would take for recurrence.
         self.own_search = search(0, GAIN, LOSS)
         self.chromosome_searches = (
-            [search(1, GAIN), search(2, LOSS)] if cohort.segmented else [self.own_search]
+            [search(1, GAIN), search(2, LOSS)] if len(sides) > 1 else [self.own_search]
         )
 
     def family_of(self, event: Event) -> int:
@@ -134,6 +133,11 @@ class Calibrated(Method):
                 ends |= {event.start: event.sign, event.stop: event.sign}
         pieces = stretches(free, start)
         return [Region(search, pieces, None, ends) for search in self.chromosome_searches]
+
+
+def _sides(cohort: Cohort) -> list[int]:
+    """Gains and losses cancel in a sum, but splitting noisy probes at zero costs more power."""
+    return [0, GAIN, LOSS] if cohort.segmented else [0]
 
 
 def _log_e_when_masked(fit: Fit, start: int, stop: int, sign: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from admire_bridge.cnv.core.artefacts.oversegmented import flattened, oversegmented
 from admire_bridge.cnv.core.artefacts.shared_noise import SharedNoise
-from admire_bridge.cnv.core.artefacts.variants import are_dropouts, germline_loci
+from admire_bridge.cnv.core.artefacts.variants import DROPOUT_BASES, are_dropouts, germline_loci
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import (
     Changes,
@@ -33,10 +33,10 @@ LONGEST_ARTEFACT = 10_000_000
 # A wave becomes a segment in only some of the samples that have it, and there it is higher than
 # its mean over them all. Up to this many times the predicted noise is taken from a change.
 SEGMENTED_WAVE = 3
-# Where that is this share of the changes, and that of several samples, more is taken.
-NOISE_PREVAILS, FEWEST_WAVES = 0.4, 3
-# In log2.
-HIGHEST_WAVE = 0.5
+# Where an artefact is this share of the changes, it is in the samples that its rule missed too.
+# Their short changes go with a dropout, and their low ones, up to this in log2, with shared noise.
+PREVAILS, LOW_CHANGE = 0.4, 0.5
+_SEVERAL = 3 * LOW_CHANGE
 
 
 class SetAside(NamedTuple):
@@ -92,7 +92,7 @@ def cleaned(cohort: Cohort) -> Cleaned:
     for sign in (LOSS, GAIN):
         changes = _short_changes(cohort, sign)
         rules = {reason: _lie_mostly_in(changes, where) for reason, where in spots.items()}
-        rules = {DROPOUT: are_dropouts(changes.length, _probes_in(changes, cohort)), **rules}
+        rules = {DROPOUT: _dropouts(changes, cohort), **rules}
         gone = np.zeros(len(changes.start), bool)
         for reason, holds in rules.items():
             own, gone = changes.take(holds & ~gone), gone | holds
@@ -103,8 +103,7 @@ def cleaned(cohort: Cohort) -> Cleaned:
     if noise.n_factors:
         for sign in (LOSS, GAIN):
             changes = _short_changes(cohort, sign)
-            taken = np.clip(SEGMENTED_WAVE * sign * _noise_in(changes, noise), 0, changes.height)
-            taken = np.maximum(taken, _where_noise_prevails(changes, taken, len(cohort.markers)))
+            taken = _noise_of(changes, sign, noise)
             set_aside.append(SetAside.of(SHARED_NOISE, sign, changes, taken, cohort))
             cohort = _lowered(cohort, changes, taken, sign)
     profiles = without_needless_breaks(cohort.profiles, cohort.markers)
@@ -144,15 +143,28 @@ def _lie_mostly_in(changes: Changes, markers: Intervals) -> Bools:
     return 2 * shared_with(changes.start, changes.stop, markers) > changes.stop - changes.start
 
 
-def _where_noise_prevails(changes: Changes, taken: Floats, n_markers: int) -> Floats:
-    """Where much of the cohort's change is noise, so are the low changes of the other samples."""
-    low = changes.height.clip(0, HIGHEST_WAVE)
-    noise, whole = (
-        coverage(changes.start, changes.stop, heights, n_markers)
-        for heights in (taken.clip(0, low), low)
-    )
-    prevails = stretches((noise > NOISE_PREVAILS * whole) & (noise > FEWEST_WAVES * HIGHEST_WAVE))
-    return np.where(_lie_mostly_in(changes, prevails), low, 0)
+def _dropouts(changes: Changes, cohort: Cohort) -> Bools:
+    sure = are_dropouts(changes.length, _probes_in(changes, cohort))
+    places = _prevailing(changes, changes.height * sure, len(cohort.markers))
+    is_there = shared_with(changes.start, changes.stop, places) > 0
+    return sure | (is_there & (changes.length < 2 * DROPOUT_BASES))
+
+
+def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
+    """The part of each change's height."""
+    taken = np.clip(SEGMENTED_WAVE * sign * _noise_in(changes, noise), 0, changes.height)
+    is_there = _lie_mostly_in(changes, _prevailing(changes, taken, len(noise.cohort.markers)))
+    return np.where(is_there, np.maximum(taken, changes.height.clip(0, LOW_CHANGE)), taken)
+
+
+def _prevailing(changes: Changes, taken: Floats, n_markers: int) -> Intervals:
+    """Where what is taken away is that of several samples, and much of all that changes there."""
+
+    def summed(heights: Floats) -> Floats:
+        return coverage(changes.start, changes.stop, heights.clip(0, LOW_CHANGE), n_markers)
+
+    artefact = summed(taken)
+    return stretches((artefact > PREVAILS * summed(changes.height)) & (artefact > _SEVERAL))
 
 
 def _noise_in(changes: Changes, noise: SharedNoise) -> Floats:

@@ -25,6 +25,8 @@ LEAST_EXCESS = 1.0
 BASELINE_BASES = 15_000_000
 # Larger changes count as this large, so that amplicons do not make a factor.
 WAVE_LOG2 = 0.3
+# The same, once the factors are known and their patterns are sought.
+HIGHEST_WAVE = 1.5
 _COARSE_BINS = 4000
 _MOST_VALUES = 2**22
 _ITERATIONS = 12
@@ -39,7 +41,9 @@ class SharedNoise:
         # Chromosomes x samples x factors: each chromosome's part of the samples' strengths.
         self.parts: Floats = np.zeros((n_chromosomes, len(cohort.samples), 0))
         if n_chromosomes >= FEWEST_CHROMOSOMES and len(cohort.samples) >= FEWEST_SAMPLES:
-            ripples = [self._ripples(number, self.step)[1] for number in range(n_chromosomes)]
+            ripples = [
+                self._ripples(number, self.step, WAVE_LOG2)[1] for number in range(n_chromosomes)
+            ]
             self.parts = _strengths(ripples)
 
     @property
@@ -50,13 +54,13 @@ class SharedNoise:
         """The edges of fine bins, and bins x samples: the noise that other chromosomes foretell."""
         n_markers = np.diff(self.cohort.markers.bounds)[chromosome]
         step = min(self.step, -(-n_markers * len(self.cohort.samples) // _MOST_VALUES))
-        edges, ripples = self._ripples(chromosome, step)
+        edges, ripples = self._ripples(chromosome, step, HIGHEST_WAVE)
         strengths = self.parts.sum(axis=0) - self.parts[chromosome]
         # With an intercept, so that what recurs whatever the strength is not taken for noise.
         slopes = ripples @ np.linalg.pinv(strengths - strengths.mean(axis=0)).T
         return edges, slopes @ strengths.T
 
-    def _ripples(self, chromosome: int, step: int) -> tuple[Ints, Floats]:
+    def _ripples(self, chromosome: int, step: int, limit: float) -> tuple[Ints, Floats]:
         """The edges of bins, and bins x samples: the profiles less their running medians."""
         markers, profiles = self.cohort.markers, self.cohort.profiles
         start, stop = markers.by_chromosome[chromosome]
@@ -68,8 +72,6 @@ class SharedNoise:
             edges = np.append(np.arange(start, stop, step), stop)
             means = sample_means(profiles, edges[:-1], edges[1:])
             baselines = baselines[(edges[:-1] - start) // self.step]
-        # Fine bins of probes are mostly noise, and clipping that would flatten the waves too.
-        limit = WAVE_LOG2 if self.cohort.segmented or step == self.step else 5 * WAVE_LOG2
         ripples = (means - baselines).astype(np.float32).clip(-limit, limit)
         ripples[np.isnan(ripples)] = 0
         return edges, ripples

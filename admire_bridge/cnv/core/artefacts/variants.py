@@ -16,8 +16,8 @@ VARIANT_BASES = 250_000
 # A variant that some people have more of and others fewer needs no such caution.
 TWO_WAY_VARIANT_BASES = 1_000_000
 FEWEST_CARRIERS = 3
-# Ends are the same if they differ by no more than this part of the length; in a change of few
-# probes, by no more than two of them.
+# Ends are the same if they differ by no more than this part of the length, or by one probe; in a
+# change of few probes, by two.
 SAME_ENDS, FEW_PROBES = 0.04, 10
 # Longer changes say nothing about whether short ones have scattered ends.
 _NEARBY_BASES = 3_000_000
@@ -59,7 +59,8 @@ def germline_loci(sides: list[tuple[Changes, Floats]], cohort: Cohort) -> Interv
 def _with_same_ends(changes: Changes, probes: Floats, cohort: Cohort) -> tuple[Ints, Floats]:
     markers = cohort.markers
     first, last = markers.positions[changes.start], markers.positions[changes.stop - 1]
-    slack = (last - first) * np.where(probes > FEW_PROBES, SAME_ENDS, 2 / np.maximum(probes - 1, 4))
+    spacing = (last - first) / np.maximum(probes - 1, 4)
+    slack = np.maximum(SAME_ENDS * (last - first), np.where(probes > FEW_PROBES, 1, 2) * spacing)
     # With a stride between chromosomes, so that the starts rise along the whole genome.
     origin = markers.bounds.searchsorted(changes.start, "right") << 32
     patients, n_patients = cohort.patients[changes.sample], len(cohort.patient_names)

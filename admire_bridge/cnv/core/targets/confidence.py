@@ -15,11 +15,11 @@ from admire_bridge.numeric.types import Bools, Floats, Ints
 # A place stays in the set while it trails the best by no more than MARGIN, in log2 summed over
 # patients, and SPREADS times the standard deviation of that difference. The first allows for
 # one misplaced breakpoint, and the second for the luck of which patients were sampled.
-MARGIN, SPREADS = 0.6, 0.75
+MARGIN, SPREADS = 1.3, 0.5
 # Taken from a gene's score for each megabase between it and the summit.
-DISTANCE_COST = 0.5
-# A non-coding gene is ranked by this part of its score.
-NON_CODING_WEIGHT = 0.75
+DISTANCE_COST = 1.25
+# A non-coding gene goes before a coding one only if it leads by MARGIN and this part of its score.
+NON_CODING_COST = 0.25
 
 
 class Scorer(Protocol):
@@ -92,7 +92,7 @@ def confidence_set(
     """
     scores = scorer.scores(first, stop).round(6)
     cost = DISTANCE_COST * distance / 1e6
-    rank = np.where(is_coding, scores, scores - (1 - NON_CODING_WEIGHT) * np.abs(scores)) - cost
+    rank = scores - cost - np.where(is_coding, 0, MARGIN + NON_CODING_COST * np.abs(scores))
     order = np.lexsort((distance, ~is_coding, -rank))
     best = int(order[np.argmax(is_coding[order])])
     lag = (scores - cost)[best] - (scores - cost)

@@ -28,8 +28,8 @@ from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
 # A change counts fully up to this length, and from there ever less, on a log scale. From half of
-# its chromosome, or from the second length, it says nothing about a locus.
-FOCAL_BASES, BROAD_BASES = 1e6, 6e7
+# its chromosome it says nothing about a locus.
+FOCAL_BASES = 1e6
 # Shorter changes are measured less well, and more often passengers at a fragile place.
 SHORT_BASES, LEAST_SHORT_WEIGHT = 5e5, 0.5
 # Changes that run to the end of a chromosome pile up there, whether or not it holds a target.
@@ -38,8 +38,6 @@ TELOMERE_WEIGHT = 0.5
 UNEVENNESS = 0.25
 # An amplicon's summit often lies above the events' cap.
 GAIN_CAPS = 2
-# A peak takes with it all changes that reach where the sum is above this part of its height.
-FOOT = 0.5
 # Added to each patient's number of changes, so that a few more or less do not matter.
 _FEW_CHANGES = 3
 _SAME_HEIGHT = 1e-6
@@ -72,7 +70,9 @@ def focal_peaks(cohort: Cohort, cap: float, min_patients: int, mapper: Mapper) -
 
 def _patient_weights(changes: Changes, n_patients: int) -> Floats:
     """A change says less in a genome that has very many."""
-    counted = (changes.between(CARRIER_LOG2, math.inf) > CARRIER_LOG2) & (changes.length < 1e7)
+    counted = (changes.between(CARRIER_LOG2, math.inf) > CARRIER_LOG2) & (
+        changes.length < 10 * FOCAL_BASES
+    )
     burden = np.bincount(changes.sample, counted, n_patients) + _FEW_CHANGES
     weights: Floats = np.sqrt(np.minimum(np.median(burden) / burden, 1))
     return weights
@@ -131,23 +131,16 @@ def _peeled(
         log_e = null.log_expected_above_mean(total[summit] - passengers) - log_share
         if log_e == math.inf:
             return
-        _, stop = _stretch_above(total, summit, total[summit] - _SAME_HEIGHT)
+        stop = summit + int(np.append(total[summit:] < total[summit] - _SAME_HEIGHT, True).argmax())
         yield first + summit, first + stop, log_e, left
-        foot = _stretch_above(total, summit, total.mean() + FOOT * (total[summit] - total.mean()))
-        left = left & ((stops <= foot[0]) | (foot[1] <= starts))
+        left = left & ((stops <= summit) | (stop <= starts))
         if log_e <= math.log(MASK_LEVEL):
             null = None
 
 
-def _stretch_above(total: Floats, summit: int, level: float) -> tuple[int, int]:
-    below = np.concatenate(([-1], np.flatnonzero(total < level - _SAME_HEIGHT), [len(total)]))
-    after = below.searchsorted(summit)
-    return int(below[after - 1]) + 1, int(below[after])
-
-
 def _focality(length: Ints, span: int) -> Floats:
     """From 1 for a focal change to 0 for a broad one."""
-    broad = min(BROAD_BASES, span / 2 + 1)
+    broad = span / 2 + 1
     focal = min(FOCAL_BASES, broad / 10)
     focality: Floats = np.clip(np.log(broad / length) / math.log(broad / focal), 0, 1)
     return focality
