@@ -16,6 +16,7 @@ from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.targets.peeling import Peak
+from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.parallel import Mapper
@@ -109,12 +110,14 @@ def _table(
             "e_value": e_values,
         }
     )
+    very_large = genes[genes["end"] - genes["start"] >= VERY_LARGE_GENE]
+    very_large = very_large[are_coding(very_large)]
     text = {
         "gene": [own[0] if own else "" for own in names],
         "genes": [gene_list(own) for own in names],
         "band": band_spans(table, bands, markers),
         "event": [_event_of(target, events) for target in table.to_dict("records")],
-        "flag": [FRAGILE * _is_fragile(locus, genes) for locus in loci],
+        "flag": [FRAGILE * _is_fragile(locus, very_large) for locus in loci],
     }
     table = table.assign(**{name: text_column(cells) for name, cells in text.items()})
     return table[list(COLUMNS)].astype({n: kind for n, kind in COLUMNS.items() if n not in text})
@@ -133,8 +136,8 @@ def _event_of(target: dict[str, object], events: pd.DataFrame) -> str:
     return str(events["event"].iat[rows[order[0]]]) if len(rows) else ""
 
 
-def _is_fragile(locus: Locus, genes: pd.DataFrame) -> bool:
-    """A loss with its summit inside a very large gene."""
-    start, end = (genes[side].to_numpy()[list(locus.genes)] for side in ("start", "end"))
-    inside = (end - start >= VERY_LARGE_GENE) & (start <= locus.summit) & (locus.summit <= end)
-    return bool(locus.sign == LOSS and inside.any())
+def _is_fragile(locus: Locus, very_large: pd.DataFrame) -> bool:
+    """A loss with its summit inside one of its genes that is very large."""
+    start, end = very_large["start"].to_numpy(), very_large["end"].to_numpy()
+    holding = very_large.index[(start <= locus.summit) & (locus.summit <= end)]
+    return locus.sign == LOSS and not set(holding).isdisjoint(locus.genes)

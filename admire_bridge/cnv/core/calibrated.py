@@ -51,7 +51,7 @@ class Calibrated(Method):
         bias = [] if cohort.segmented else probe_bias(shifted[0], aggregates[0])
 
         def search(row: int, *signs: int, share: float = 1 - GENOME_SHARE) -> Search:
-            model = ExactModel(cohort.markers, [shifted[row], *bias])
+            model = ExactModel(cohort.markers, [shifted[row], *bias, *cohort.leftover_noise])
             return Search(tracks[row], aggregates[row], row, model, signs, share / 2)
 
         self.genome_search = replace(search(0, GAIN, LOSS, share=GENOME_SHARE), broad_only=True)

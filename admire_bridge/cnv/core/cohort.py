@@ -25,10 +25,12 @@ class Cohort:
     patients: NDArray[np.int64]
     # A name for each patient number.
     patient_names: tuple[str, ...]
-    # The rest serves the search for artefacts, and is not saved.
+    # The rest serves the handling of artefacts, and is not saved.
     # For each run of a segmented cohort: the caller's count of its probes, or 0.
     probes: Floats | None = None
     blind_spots: BlindSpots = field(default_factory=dict)
+    # As large as the error of taking shared noise out of a matrix, to be shifted with the patients.
+    leftover_noise: tuple[Profiles, ...] = ()
 
     @property
     def has_known_genome(self) -> bool:

@@ -36,6 +36,8 @@ SEGMENTED_WAVE = 3
 # Where an artefact is this share of the changes, it is in the samples that its rule missed too.
 # Their short changes go with a dropout, and their low ones, up to this in log2, with shared noise.
 PREVAILS, LOW_CHANGE = 0.4, 0.5
+# The error of the shared noise that is taken out of a matrix, as a part of it.
+LEFTOVER = 0.5
 _SEVERAL = 3 * LOW_CHANGE
 
 
@@ -187,16 +189,19 @@ def _cleaned_probes(cohort: Cohort) -> Cleaned:
     if not noise.n_factors:
         return Cleaned.unchanged(cohort)
     rows, set_aside = cohort.profiles.rows, []
-    clean = scratch.empty(rows.shape, np.float32)
+    clean, taken = scratch.empty(rows.shape, np.float32), np.zeros(rows.shape[1], np.float32)
     for chromosome, (start, stop) in enumerate(cohort.markers.by_chromosome):
         edges, predicted = noise.predicted(chromosome)
         for few in scratch.few_at_a_time(rows, len(rows), stop - start):
             waves = np.repeat(predicted.T[few], np.diff(edges), axis=1)
             clean[few, start:stop] = rows[few, start:stop] - waves
+            taken[start:stop] += waves.sum(axis=0)
             scratch.release(clean)
         for sign in (LOSS, GAIN):
             is_large = np.pad(sign * predicted.T > CARRIER_LOG2, ((0, 0), (0, 1)))
             sample, bins = np.divmod(stretches(is_large.ravel()).T, len(edges))
             set_aside.append(SetAside(SHARED_NOISE, sign, cohort.patients[sample[0]], *edges[bins]))
-    cohort = replace(cohort, profiles=Profiles.from_rows(clean))
+    # In four parts, since the sum of several series has a tail where one alone has none.
+    leftover = Profiles.from_rows(np.tile(taken * np.float32(LEFTOVER / 2), (4, 1)))
+    cohort = replace(cohort, profiles=Profiles.from_rows(clean), leftover_noise=(leftover,))
     return Cleaned(cohort, set_aside, np.zeros(len(rows), bool), noise.n_factors)

@@ -41,9 +41,7 @@ class SharedNoise:
         # Chromosomes x samples x factors: each chromosome's part of the samples' strengths.
         self.parts: Floats = np.zeros((n_chromosomes, len(cohort.samples), 0))
         if n_chromosomes >= FEWEST_CHROMOSOMES and len(cohort.samples) >= FEWEST_SAMPLES:
-            ripples = [
-                self._ripples(number, self.step, WAVE_LOG2)[1] for number in range(n_chromosomes)
-            ]
+            ripples = [self._ripples(number, self.step)[1] for number in range(n_chromosomes)]
             self.parts = _strengths(ripples)
 
     @property
@@ -54,13 +52,13 @@ class SharedNoise:
         """The edges of fine bins, and bins x samples: the noise that other chromosomes foretell."""
         n_markers = np.diff(self.cohort.markers.bounds)[chromosome]
         step = min(self.step, -(-n_markers * len(self.cohort.samples) // _MOST_VALUES))
-        edges, ripples = self._ripples(chromosome, step, HIGHEST_WAVE)
+        edges, ripples = self._ripples(chromosome, step)
         strengths = self.parts.sum(axis=0) - self.parts[chromosome]
         # With an intercept, so that what recurs whatever the strength is not taken for noise.
         slopes = ripples @ np.linalg.pinv(strengths - strengths.mean(axis=0)).T
         return edges, slopes @ strengths.T
 
-    def _ripples(self, chromosome: int, step: int, limit: float) -> tuple[Ints, Floats]:
+    def _ripples(self, chromosome: int, step: int) -> tuple[Ints, Floats]:
         """The edges of bins, and bins x samples: the profiles less their running medians."""
         markers, profiles = self.cohort.markers, self.cohort.profiles
         start, stop = markers.by_chromosome[chromosome]
@@ -72,14 +70,16 @@ class SharedNoise:
             edges = np.append(np.arange(start, stop, step), stop)
             means = sample_means(profiles, edges[:-1], edges[1:])
             baselines = baselines[(edges[:-1] - start) // self.step]
-        ripples = (means - baselines).astype(np.float32).clip(-limit, limit)
+        ripples = (means - baselines).astype(np.float32).clip(-HIGHEST_WAVE, HIGHEST_WAVE)
         ripples[np.isnan(ripples)] = 0
         return edges, ripples
 
 
 def _strengths(ripples: list[Floats]) -> Floats:
     """From the leading factors that most chromosomes show. Each chromosome is bins x samples."""
-    centred = [own - own.mean(axis=1, keepdims=True) for own in ripples]
+    centred = [own.clip(-WAVE_LOG2, WAVE_LOG2) for own in ripples]
+    for own in centred:
+        own -= own.mean(axis=1, keepdims=True)
     variances = [np.einsum("bs,bs->s", own, own) for own in centred]
     factors = _leading_factors(centred, np.sum(variances, axis=0))
     patterns = [own @ factors for own in centred]
