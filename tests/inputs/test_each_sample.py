@@ -214,3 +214,16 @@ def test_the_genes_of_the_two_builds_agree():
     difference = ((both.end - both.start) - (both.end_38 - both.start_38)).abs()
     assert (difference > 50_000).mean() < 0.003
     assert difference["CNTNAP2"] < 1000
+
+
+def test_contents_that_leave_doubt_are_not_guessed(tmp_path):
+    table = plain(1).set_axis(["what", "where", "from", "to", "n", "level"], axis=1)
+    table.assign(what=np.where(table.level == 0, "flat", "altered")).to_csv(tmp_path / "S0.csv")
+    assert cohort_of(tmp_path / "S0.csv")[0].samples == ("S0",)
+    with pytest.raises(ab.InputError, match="--value-column"):
+        cohort_of(table.assign(level=np.linspace(0, 0.4, len(table))))
+
+
+def test_cnmops_without_copies_is_no_list_of_alterations():
+    table = plain().rename(columns={"sample": "sampleName", "log2": "median"})
+    assert set(ab.read_segments(table.assign(mean=0.1, CN=None))["gaps"]) == {"missing"}

@@ -21,6 +21,7 @@ from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.limits import refuse_past_limit
 from admire_bridge.tables.coordinates import read_chromosomes, read_positions
 from admire_bridge.tables.layout import column_key
+from admire_bridge.tables.missing import MISSING
 from admire_bridge.tables.reader import Table
 
 
@@ -166,7 +167,10 @@ def _gaps(table: Table, given: str | None, caller: Caller, samples: Samples) -> 
             return [meanings[code] for code in code_of]
     if caller.neutral_call is None or (column := table.find(caller.neutral_call[0])) is None:
         return gaps
-    return gaps if caller.neutral_call[1] in table.labels(column)[1] else ["neutral"] * len(gaps)
+    calls = table.labels(column)[1]
+    # A caller can leave the column empty, as cn.mops does before it has computed copies.
+    are_calls = all(call.isascii() and call.isalnum() and call not in MISSING for call in calls)
+    return ["neutral"] * len(gaps) if are_calls and caller.neutral_call[1] not in calls else gaps
 
 
 def _ploidy_between_calls(table: Table, copies: Floats, chrom: Ints, labels: list[str]) -> float:

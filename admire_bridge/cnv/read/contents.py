@@ -36,10 +36,14 @@ def roles_in(table: Table, named: Mapping[str, int]) -> dict[str, int]:
             return {}
         roles["sample"] = before[0]
     if "value" not in named:
-        numbers = {c: own for c in others if c > chrom and (own := _numbers(table, c)) is not None}
-        counts = [column for column, own in numbers.items() if _are_whole(own)]
+        # A damaged column has no numbers here. It stays, so that reading it names the fault.
+        numbers = {c: _numbers(table, c) for c in others if c > chrom and table.is_numeric(c)}
+        counts = [c for c, own in numbers.items() if own is not None and _are_whole(own)]
         values = [column for column in numbers if column not in counts] or counts
         if len(values) != 1:
+            return {}
+        # Fractions without a negative one are as likely p-values or allele frequencies.
+        if values != counts and (own := numbers[values[0]]) is not None and not (own < 0).any():
             return {}
         roles["value"] = values[0]
         # As in a SEG file; a whole number elsewhere is as likely a call.

@@ -88,7 +88,7 @@ class InputOptions(ReadOptions):
     )
     patient: str | None = option(
         None,
-        "Column of the sample sheet that names the patient; by default 'patient', or barcodes.",
+        "Column of patients in the sample sheet or the input; by default 'patient', or barcodes.",
         str,
     )
     sex: str | None = option(

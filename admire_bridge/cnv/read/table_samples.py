@@ -92,9 +92,11 @@ def _without_a_column(
 
 
 def _names_rows(columns: Columns, chrom: Ints, start: Floats) -> bool:
-    """Whether the column that would be the sample's has another name or number in each row."""
+    """Whether the column that would be the sample's names rows instead, such as by their number."""
     table, column = columns.table, columns.sample or 0
     codes, names = table.labels(column)
+    if "sample" in columns.guessed and len(names) > 1:
+        return _share_overlapping(codes, chrom, start, columns) == 0
     if len(names) < max(len(table), 2):
         return False
     lie_apart = _share_overlapping(codes, chrom, start, columns) == 0

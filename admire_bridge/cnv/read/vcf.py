@@ -18,7 +18,8 @@ _FIXED_COLUMNS = 8
 _COPY_NUMBER_FIELD = re.compile(r"\b(CNF?|SM|CNLR_MEDIAN|FOLD_CHANGE_LOG)[,=:\t]")
 _DECLARED_FIELD = re.compile(r"##(?:INFO|FORMAT)=<ID=([^,>]+)")
 # DRAGEN and Canvas give the call and the segment's own start in the ID. POS can be the base before.
-_SEGMENT_ID = re.compile(r"(?:DRAGEN|Canvas):(\w+):.+:(\d+)-\d+")
+# The call goes into a column with the caller's name.
+_SEGMENT_ID = re.compile(r"(DRAGEN|Canvas):(\w+):.+:(\d+)-\d+")
 # cnv_facets puts "neutral" under FILTER.
 _PASSED = ("PASS", ".", "neutral")
 _PLACEHOLDER = re.compile(r"(?i)tumou?r|sample\d?")
@@ -51,7 +52,7 @@ def read_vcf(path: Path, audit: Audit, role: str) -> Table:
         rule = f"{path.name}: a record must have {width} columns with tabs between them"
         raise InputError(broken_rule(rule, short, "Give the VCF as the caller wrote it."))
     failed = {n for n, cells in records.items() if cells[6] not in _PASSED}
-    audit.count("filtered_records", len(failed), "records left out that failed a filter", [])
+    audit.count("filtered_records", len(failed), "records left out that failed a filter")
     rows = [
         (number, row)
         for number, cells in records.items()
@@ -61,7 +62,8 @@ def read_vcf(path: Path, audit: Audit, role: str) -> Table:
     frame = pd.DataFrame([row for _, row in rows], dtype=object)
     if not rows:
         declared = [found[1] for found in map(_DECLARED_FIELD.match, header) if found]
-        fields = dict.fromkeys(["CHROM", "start", "END", "call", *declared])
+        source = re.findall("DRAGEN|Canvas", "".join(header))[:1]
+        fields = dict.fromkeys(["CHROM", "start", "END", *source, *declared])
         frame = pd.DataFrame(columns=list(fields), dtype=object)
     if len(samples) == 1 and _PLACEHOLDER.fullmatch(samples[0]):
         frame = frame.drop(columns="sample", errors="ignore")
@@ -75,7 +77,7 @@ def _rows_of(cells: list[str], samples: list[str]) -> Iterator[dict[str, str]]:
         return  # a breakend, in a file that has structural variants too
     shared |= {"CHROM": cells[0], "start": cells[1]}
     if segment := _SEGMENT_ID.fullmatch(cells[2]):
-        shared |= {"call": segment[1], "start": segment[2]}
+        shared |= {segment[1]: segment[2], "start": segment[3]}
     if not samples:
         yield shared
     for sample, values in zip(samples, cells[_FIXED_COLUMNS + 1 :], strict=False):
