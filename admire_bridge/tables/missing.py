@@ -12,7 +12,7 @@ _UNKNOWN = frozenset(
     (
         *("", "unknown", "unk", "na", "nan", "none", "null", "missing", "notknown", "notreported"),
         *("notavailable", "notapplicable", "notspecified", "unspecified", "unassigned", "tbd"),
-        *("notevaluated", "discrepancy", "pending", "notallowedtocollect"),
+        *("notevaluated", "discrepancy", "pending", "notcollected", "notallowedtocollect"),
     )
 )
 # As a group, these say something: no treatment, a negative test, a null allele, sodium.

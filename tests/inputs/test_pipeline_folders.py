@@ -32,6 +32,8 @@ SIBLINGS = {
         **dict.fromkeys(("bins/{}.cnr", "{}.genemetrics.tsv"), "cnvkit"),
         "{}.filtered.cns": "chromosome\tstart\tend\tgene\tlog2\tcn\n1\t0\t9000\t-\t1\t4\n",
         "exported.seg": "dnacopy",
+        "call_{}.vcf": SMALL_VARIANTS.replace("INFO", "INFO\tFORMAT\tx{}")
+        + "1\t1\t.\tN\t<DUP>\t.\t.\tEND=90000;FOLD_CHANGE_LOG=0.5\tGT\t0/1\n",
         "targets.bed": "1\t0\t9000\t0.5\n",
     },
     "gatk": {"{}.cr.seg": "gatk", "{}.cr.igv.seg": "dnacopy", "{}.af.igv.seg": "dnacopy"},
@@ -192,8 +194,10 @@ def test_a_cbioportal_study(tmp_path):
     pd.concat(parts).to_csv(study / "data_cna_hg19.seg", sep="\t", index=False)
     (study / "data_gistic_genes_amp.txt").write_text(GENES)
     above = "#Patient Identifier\tA\tB\n#Identifier\tA\tB\n#STRING\tSTRING\tNUMBER\n#1\t1\t1\n"
-    samples = "".join(f"P{n // 2}\tS{n}\t{n}\n" for n in range(8))
-    (study / "data_clinical_sample.txt").write_text(f"{above}PATIENT_ID\tSAMPLE_ID\tTMB\n{samples}")
+    samples = "".join(f"P{n // 2}\tS{n}\taneuploid\n" for n in range(8))
+    (study / "data_clinical_sample.txt").write_text(
+        f"{above}PATIENT_ID\tSAMPLE_ID\tPLOIDY\n{samples}"
+    )
     stages = ["I", "I", "II", "[Not Available]"]
     patients = "".join(f"P{n}\t{stage}\t5{n}\n" for n, stage in enumerate(stages))
     (study / "data_clinical_patient.txt").write_text(f"{above}PATIENT_ID\tSTAGE\tAGE\n{patients}")

@@ -15,7 +15,7 @@ from admire_bridge.tables.missing import names_no_one
 _SEX_NAMED = (
     dict.fromkeys(("f", "female", "woman", "xx"), "female")
     | dict.fromkeys(("m", "male", "man", "xy"), "male")
-    | dict.fromkeys(("", "u", "other"), "")
+    | dict.fromkeys(("", "u", "other", "intersex", "transsexual"), "")
 )
 # In log2, the least by which the sexes differ where a platform shows them at all.
 _X_APART, _Y_APART = 0.3, 1.0

@@ -57,7 +57,7 @@ class FileChoice:
                 continue
             source, columns = opened
             if columns is None or not _stands_alone(file, columns):
-                if columns is not None and columns.table.find("gene", "gene_name") is None:
+                if columns is not None and _may_be_a_profile(file, columns):
                     self.doubtful.append(file)
                 if not self.read:
                     fallback.append((file, source, attempt))
@@ -175,10 +175,16 @@ def _stands_alone(file: FileName, columns: Columns) -> bool:
     """Whether a table is surely of samples' segments, whatever else lies in the folder."""
     if columns.caller is not ANY_TABLE or file.ending in (".seg", ".seg.txt"):
         return True
+    if file.ending == ".vcf":  # callers export their segments so, under any name
+        return False
     if columns.sample is None or columns.end is None or columns.guessed or not len(columns.table):
         return False
     start, end = (columns.table.numbers(c, whole=True) for c in (columns.start, columns.end))
     return bool(np.mean(end - start >= _SHORTEST_TYPICAL_SEGMENT) > 0.5)
+
+
+def _may_be_a_profile(file: FileName, columns: Columns) -> bool:
+    return file.ending != ".vcf" and columns.table.find("gene", "gene_name") is None
 
 
 def _has_chromosome_column(path: Path) -> bool:

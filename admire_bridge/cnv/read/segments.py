@@ -161,9 +161,11 @@ def _cohort_of(
         raise InputError(f"No segment has a value in {column}. Check --value-column.")
     segments = segments.take(usable)
     refuse_scattered_probes(segments)
-    ploidy = Ploidies(
-        annotations.ploidies(samples, options.ploidy), np.array([own.ploidy for own in stated])
-    )
+    by_user = np.full(len(samples), options.ploidy or np.nan)
+    # Beside log2 ratios, a clinical sheet's ploidy is not needed, and can be a word.
+    if any(reading.scale != "log2" for reading in pool.readings):
+        by_user = annotations.ploidies(samples, options.ploidy)
+    ploidy = Ploidies(by_user, np.array([own.ploidy for own in stated]))
     unexplained = np.array([own.gaps is None for own in stated])
     segments = on_log2_scale(
         segments, rows["reading"][usable], pool.readings, ploidy, unexplained, options, audit

@@ -37,7 +37,9 @@ def items_of(data: object) -> list[object]:
 def read_sources(items: list[object], options: ReadOptions, audit: Audit) -> Iterator[Source]:
     # A pattern such as *.cns brings a sample's other files along.
     files = [file_name(item) for item in items if isinstance(item, Path) and item.is_file()]
-    lesser = {file.path for file in files} - {file.path for file in best_of_each_sample(files)}
+    lesser = {file.path for file in files}
+    for family in {file.family for file in files}:
+        lesser -= {f.path for f in best_of_each_sample([f for f in files if f.family == family])}
     what = "files left out for a better one of the same sample"
     audit.count("other_files", len(lesser), what, sorted(path.name for path in lesser))
     normals = normals_among(files)
