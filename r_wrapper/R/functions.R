@@ -34,8 +34,8 @@
 #' @param sampleNames List of an array's samples, in the order of its columns.
 #' @param exclude Regions or markers to leave out: a BED file or GISTIC's CNV
 #'   file.
-#' @param patient Column of the sample sheet that names the patient; by default
-#'   'patient', or barcodes.
+#' @param patient Column of patients in the sample sheet or the input; by
+#'   default 'patient', or barcodes.
 #' @param sex Column of the sample sheet with the sex; by default 'sex' or
 #'   'gender'.
 #' @param center Centre each sample on its autosomes. One of `"median"`,
@@ -170,8 +170,8 @@ admire <- function(
 #' @param sampleNames List of an array's samples, in the order of its columns.
 #' @param exclude Regions or markers to leave out: a BED file or GISTIC's CNV
 #'   file.
-#' @param patient Column of the sample sheet that names the patient; by default
-#'   'patient', or barcodes.
+#' @param patient Column of patients in the sample sheet or the input; by
+#'   default 'patient', or barcodes.
 #' @param sex Column of the sample sheet with the sex; by default 'sex' or
 #'   'gender'.
 #' @param center Centre each sample on its autosomes. One of `"median"`,

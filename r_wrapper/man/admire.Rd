@@ -119,8 +119,8 @@ are inferred.}
 \item{exclude}{Regions or markers to leave out: a BED file or GISTIC's CNV
 file.}
 
-\item{patient}{Column of the sample sheet that names the patient; by default
-'patient', or barcodes.}
+\item{patient}{Column of patients in the sample sheet or the input; by
+default 'patient', or barcodes.}
 
 \item{sex}{Column of the sample sheet with the sex; by default 'sex' or
 'gender'.}
