@@ -227,3 +227,10 @@ def test_contents_that_leave_doubt_are_not_guessed(tmp_path):
 def test_cnmops_without_copies_is_no_list_of_alterations():
     table = plain().rename(columns={"sample": "sampleName", "log2": "median"})
     assert set(ab.read_segments(table.assign(mean=0.1, CN=None))["gaps"]) == {"missing"}
+
+
+def test_real_sexes_are_believed_where_x_is_often_lost(shared):
+    folder = shared / "data/cohorts/tcga_hg19"
+    _, audit = cohort_of(folder / "sarc.seg.gz", sample_sheet=folder / "clinical.tsv.gz")
+    assert audit.understood["chromosome X"] == "on each sex's own baseline"
+    assert "contradicted_sex" not in counts(audit)

@@ -33,9 +33,9 @@ def assert_no_new_event(data, noise):
 
 @pytest.mark.parametrize("noise", [0, 0.02])
 def test_segments_entered_twice_add_no_event(shared, noise):
-    assert_no_new_event(
-        ab.read_segments(shared / "data/cohorts/laml_hg19/LAML_CBS_segments.tsv.gz"), noise
-    )
+    table = ab.read_segments(shared / "data/cohorts/laml_hg19/LAML_CBS_segments.tsv.gz")
+    # Nothing can tell two profiles of zeros from a copy.
+    assert_no_new_event(table[table.groupby("sample").log2.transform("any")], noise)
 
 
 def test_probes_entered_twice_count_as_their_mean(shared):

@@ -23,6 +23,9 @@ _X_APART, _Y_APART = 0.3, 1.0
 _LOWEST_Y = -1.5
 # With this share of the labels contradicted, none is believed.
 _MOST_CONTRADICTED = 0.25
+_FEWEST_OF_A_SEX = 5
+# One cut explains this share of the variance of evenly spread values, and more of two levels.
+_TWO_LEVELS = 0.75
 
 
 def read_sexes(
@@ -60,17 +63,26 @@ def contradicted(sexes: NDArray[np.str_], x_levels: Floats, y_levels: Floats) ->
             for sex in (women, men)
         )
     known: Bools = women | men
-    return known if how_many(wrong) >= _MOST_CONTRADICTED * how_many(known) else wrong
+    are_swapped = _median(x_levels[men]) - _median(x_levels[women]) > _X_APART
+    return (
+        known if are_swapped or how_many(wrong) >= _MOST_CONTRADICTED * how_many(known) else wrong
+    )
+
+
+def _median(levels: Floats) -> float:
+    present = levels[~np.isnan(levels)]
+    return float(np.median(present)) if len(present) >= _FEWEST_OF_A_SEX else np.nan
 
 
 def _two_levels(levels: Floats, apart: float) -> tuple[Bools, Bools]:
-    """The samples above and below the cut that explains most variance; none if they lie close."""
+    """The samples above and below the best cut; none if they are of one level."""
     ordered = np.sort(levels[~np.isnan(levels)]).clip(2 * _LOWEST_Y, None)
     below = np.arange(1, len(ordered))
     if len(below):
         sums = np.cumsum(ordered)[:-1]
         distance = (ordered.sum() - sums) / below[::-1] - sums / below
-        best = np.argmax(distance**2 * below * below[::-1])
-        if distance[best] >= apart:
+        explained = distance**2 * below * below[::-1] / len(ordered) ** 2
+        best = np.argmax(explained)
+        if distance[best] >= apart and explained[best] > _TWO_LEVELS * ordered.var():
             return levels > ordered[best], levels <= ordered[best]
     return np.zeros(len(levels), bool), np.zeros(len(levels), bool)
