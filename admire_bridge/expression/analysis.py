@@ -67,7 +67,7 @@ def twilight(matrix: object, labels: object, options: dict[str, Any]) -> Twiligh
         expected = expected_scores(scored.scores, pooled.order_means)
         genes = tables.genes(study, scored, expected, p, line)
         facts, parts = _sep(genes, test, given, mapper)
-    parts[PERMUTATION_MAP] = tables.permutation_map(study, surveys)
+        parts[PERMUTATION_MAP] = tables.permutation_map(study, surveys)
     if given.filter or given.keep_permutations:
         parts[PERMUTATIONS] = tables.permutations(study, permutations.sample(len(permutations)))
     if factors.values.size:
@@ -89,11 +89,9 @@ def filter_permutations(
         scored = score_genes(study, given, audit)
         scheme, found = nulls.filtered_permutations(study.design, scored.scorer, given, mapper)
         surveys = _surveys(study, scored, scheme, found, given, mapper)
+        parts = {PERMUTATION_MAP: tables.permutation_map(study, surveys)}
     test = tables.test_facts(study, scored, scheme, len(found), surveys[scheme], given)
-    parts = {
-        PERMUTATION_MAP: tables.permutation_map(study, surveys),
-        PERMUTATIONS: tables.permutations(study, found.orders),
-    }
+    parts[PERMUTATIONS] = tables.permutations(study, found.orders)
     return TwilightFindings(_record("filter_permutations", given, audit) | {"test": test}, parts)
 
 

@@ -80,13 +80,17 @@ class Design:
         in_order = rows[:, np.concatenate(self.members)] if len(starts) > 1 else rows
         return np.add.reduceat(in_order, starts, axis=1, dtype=float)
 
+    def by_sample(self, of_blocks: Floats) -> Floats:
+        """Rows with a value for each block, in a shape that broadcasts over the samples."""
+        return of_blocks if len(self.members) == 1 else of_blocks[:, self.blocks]
+
     def centred(self, rows: Floats, present: Bools | None = None) -> Floats:
         """Each row less its block means, over the values present; 0 where there is none."""
         if present is None:
-            return rows - (self.block_sums(rows) / np.bincount(self.blocks))[:, self.blocks]
+            return rows - self.by_sample(self.block_sums(rows) / np.bincount(self.blocks))
         rows = np.where(present, rows, 0)
         means: Floats = self.block_sums(rows) / np.maximum(self.block_sums(present), 1)
-        return (rows - means[:, self.blocks]) * present
+        return (rows - self.by_sample(means)) * present
 
     def adjusted(self, rows: Floats) -> Floats:
         """Rows without gaps, less what blocks and covariates explain."""

@@ -24,7 +24,7 @@ def weighted_fit(values: Floats, weights: Floats, design: Design) -> Fit:
     totals = np.maximum(design.block_sums(weights), COLLINEAR)
 
     def centred(rows: Floats) -> Floats:
-        return rows - (design.block_sums(weights * rows) / totals)[:, design.blocks]
+        return rows - design.by_sample(design.block_sums(weights * rows) / totals)
 
     lengths = np.linalg.norm(design.contrasts, axis=1)
     rows = np.vstack([design.nuisance_basis, design.contrasts / lengths[:, np.newaxis]])
