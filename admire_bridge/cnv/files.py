@@ -38,6 +38,8 @@ _ALWAYS: dict[str, Derivation] = {
     "event_amplitudes.tsv": _matrix(lambda found: BySample.of(found.event_amplitudes.round(4))),
     "event_calls.tsv": _matrix(lambda found: BySample.of(found.event_calls)),
     "arm_values.tsv": _matrix(lambda found: BySample.of(found.arm_values)),
+    "arm_calls.tsv": _matrix(lambda found: BySample.of(found.arm_calls)),
+    "cooccurrence.tsv": lambda found, path: write_table(found.cooccurrence, path),
 }
 _WITH_GENES: dict[str, Derivation] = {
     "gene_values.tsv": _matrix(lambda found: values_by_gene(found.tables[GENES], found.cohort)),

@@ -10,8 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate import groups
-from admire_bridge.cnv.annotate.arms import arm_medians, arm_significance, arms_of
+from admire_bridge.cnv.annotate.arms import (
+    aneuploidy_scores,
+    arm_calls,
+    arm_medians,
+    arm_significance,
+    arms_of,
+)
 from admire_bridge.cnv.annotate.artefacts import artefacts_table
+from admire_bridge.cnv.annotate.cooccurrence import cooccurrence_table
 from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.matrices import calls_by_gene, values_by_gene
 from admire_bridge.cnv.annotate.reference import Reference, builds_of
@@ -33,6 +40,7 @@ EVENTS = "events.tsv"
 PEAKS = "peaks.tsv"
 EVENT_GENES = "event_genes.tsv"
 GROUPS = "groups.tsv"
+TARGET_GROUPS = "target_groups.tsv"
 GENES = "annotation/genes.parquet"
 BANDS = "annotation/bands.parquet"
 AMPLITUDES = "cohort/event_amplitudes.parquet"
@@ -103,8 +111,13 @@ class CnvFindings(Findings):
 
     @property
     def samples(self) -> pd.DataFrame:
-        """The samples that were analysed, and the patient that each counted for."""
+        """The samples that were analysed: their patients, figures and the sheet's columns."""
         return self.tables[SAMPLES].copy()
+
+    @property
+    def sample_sheet(self) -> pd.DataFrame:
+        """The columns of `samples` that came from the sample sheet, by sample."""
+        return self.samples.set_index("sample")[self.record["cohort"].get("sheet_columns", [])]
 
     @property
     def genes(self) -> pd.DataFrame:
@@ -161,6 +174,17 @@ class CnvFindings(Findings):
         return self._by_sample(self._arm_values, self._arm_ranges)
 
     @property
+    def arm_calls(self) -> pd.DataFrame:
+        """Arms x samples: 1 for a gain, -1 for a loss, 0 for neither, or NaN."""
+        return self._by_sample(arm_calls(self._arm_values), self._arm_ranges)
+
+    @property
+    def aneuploidy(self) -> pd.Series:
+        """Each sample's number of autosomal arms that are gained or lost."""
+        scores = aneuploidy_scores(self._arm_ranges, self.arm_calls.to_numpy())
+        return pd.Series(scores, pd.Index(self.tables[SAMPLES]["sample"]), name="aneuploidy")
+
+    @property
     def arms(self) -> pd.DataFrame:
         """Whether each arm is gained, or lost, in more patients than the other arms are."""
         return self._arms.copy()
@@ -168,7 +192,17 @@ class CnvFindings(Findings):
     @property
     def groups(self) -> pd.DataFrame:
         """Each event's frequency in each group against the others; empty without `group`."""
-        return self.tables[GROUPS].copy() if GROUPS in self.tables else no_rows(groups.COLUMNS)
+        return self.tables.get(GROUPS, no_rows(groups.OF_EVENTS)).copy()
+
+    @property
+    def target_groups(self) -> pd.DataFrame:
+        """The same for each target."""
+        return self.tables.get(TARGET_GROUPS, no_rows(groups.OF_TARGETS)).copy()
+
+    @property
+    def cooccurrence(self) -> pd.DataFrame:
+        """Whether two targets share more patients, or fewer, than their burden explains."""
+        return self._cooccurrence.copy()
 
     @property
     def plots(self) -> list[str]:
@@ -195,6 +229,10 @@ class CnvFindings(Findings):
         """A copy of the values, named by the first column of `rows`."""
         samples = self.tables[SAMPLES]["sample"].tolist()
         return pd.DataFrame(values, pd.Index(rows.iloc[:, 0]), samples, copy=True)
+
+    @cached_property
+    def _cooccurrence(self) -> pd.DataFrame:
+        return cooccurrence_table(self.tables[TARGETS], self.target_states, self.cohort)
 
     @cached_property
     def _arm_ranges(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from pathlib import Path
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import AnalysisOptions, Options, RunOptions, option
+from admire_bridge.tables.amounts import without_kind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,16 @@ class AnnotationOptions(Options):
         None, "Normal samples, in the input's format. Events that recur in them are flagged.", Path
     )
     group: str | None = option(
-        None, "Column of the sample sheet: test which events differ between its groups.", str
+        None,
+        "Column of the sample sheet: test which targets and events differ between its groups, or "
+        "follow its numbers. COLUMN:number and COLUMN:category say how to read it.",
+        str,
+    )
+    adjust: Sequence[str] | None = option(
+        None,
+        "Column of the sample sheet that the test of groups adjusts for, besides each tumour's "
+        "amount of change. Can be repeated.",
+        list,
     )
     subset: Sequence[str] | None = option(
         None, "COLUMN=VALUE: analyse only these samples of the sample sheet. Can be repeated.", list
@@ -98,10 +108,13 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
         super().__post_init__()
         if self.max_kernel is not None and self.max_kernel < self.min_kernel:
             raise InputError("max_kernel must be at least min_kernel.")
+        if self.adjust and self.group is None:
+            raise InputError("--adjust is for the test of --group. Give that too.")
 
     @property
     def sheet_columns(self) -> list[str | None]:
-        return [*super().sheet_columns, self.group, self.by]
+        variables = map(without_kind, filter(None, [self.group, *(self.adjust or ())]))
+        return [*super().sheet_columns, *variables, self.by]
 
     @property
     def joins_by_default(self) -> bool:

@@ -21,13 +21,16 @@ from admire_bridge.cnv.annotate.genes import (
     with_bands_and_genes,
     with_flags,
 )
-from admire_bridge.cnv.annotate.groups import MOST_GROUPS, comparable_groups, compare_groups
+from admire_bridge.cnv.annotate.groups import Groups, NoGroups, comparable_groups, compare_groups
 from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.reference import Reference, reference_for
+from admire_bridge.cnv.annotate.regions import markers_within
 from admire_bridge.cnv.annotate.spared import SPARED, are_spared
+from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.annotate.targets import loci_of_peaks, target_tables, targets_among
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_to_tables
 from admire_bridge.cnv.core.artefacts.cleaning import OVERSEGMENTED
+from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import (
     AMPLITUDES,
@@ -38,14 +41,17 @@ from admire_bridge.cnv.findings import (
     GENES,
     GROUPS,
     PEAKS,
+    TARGET_GROUPS,
     TARGET_STATES,
     TARGETS,
     CnvFindings,
     with_blanks_missing,
 )
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.prepare import build_cohort
-from admire_bridge.cnv.prepare.subsets import Candidates, sample_groups
+from admire_bridge.cnv.prepare.pipeline import prepare
+from admire_bridge.cnv.prepare.sheet_columns import named_apart, variable, whole_sheet
+from admire_bridge.cnv.prepare.subsets import Candidates
+from admire_bridge.cnv.read.selection import Annotations
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 from admire_bridge.runtime.parallel import thread_map
@@ -57,17 +63,17 @@ class TooFewPatients(InputError):
     pass
 
 
-def read_cohort(data: object, options: CnvOptions, audit: Audit) -> Cohort:
-    cohort = build_cohort(
-        data, options, audit, join_by_default=options.joins_by_default, threads=options.threads
-    )
+def read_cohort(data: object, options: CnvOptions, audit: Audit) -> tuple[Cohort, Annotations]:
+    with thread_map(options.threads) as mapper:
+        prepared = prepare(data, options, audit, options.joins_by_default, mapper)
+    cohort = prepared.cohort
     if len(cohort.patient_names) < FEWEST_PATIENTS:
         raise TooFewPatients(
             f"Recurrence needs at least {FEWEST_PATIENTS} patients, and the {len(cohort.samples)} "
             f"sample(s) come from {len(cohort.patient_names)} ({first_few(cohort.patient_names)})."
             " Near-identical profiles count as one patient. Give the whole cohort at once."
         )
-    return cohort
+    return cohort, prepared.annotations
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,8 @@ class Study:
     options: CnvOptions
     record: dict[str, Any]
     reference: Reference
-    groups: pd.Series | None
+    sheet: pd.DataFrame
+    groups: Groups | None
     normals: Normals | None
 
     def marked(self, cohort: Cohort) -> Cohort:
@@ -93,10 +100,20 @@ class Study:
         tables = self._annotated(cohort, found) | cohort_to_tables(cohort)
         tables |= self._targets(cohort, found, tables[EVENTS])
         tables[SAMPLES]["oversegmented"] = found.oversegmented
+        findings = CnvFindings(self.record, tables)
         if self.groups is not None:
-            tables[GROUPS] = compare_groups(found.events, found.amplitudes, self.groups, cohort)
-            tables[SAMPLES]["group"] = text_column(self.groups.fillna("").tolist())
-        return CnvFindings(self.record, tables)
+            tables |= _compared(findings, cohort, self.groups)
+        self._describe_samples(findings)
+        return findings
+
+    def _describe_samples(self, findings: CnvFindings) -> None:
+        samples = findings.tables[SAMPLES].assign(aneuploidy=findings.aneuploidy.to_numpy())
+        if self.groups is not None:
+            own = self.groups.of_samples
+            samples["group"] = own if self.groups.is_trend else text_column(own.fillna("").tolist())
+        sheet = named_apart(self.sheet, samples)
+        self.record["cohort"]["sheet_columns"] = list(sheet.columns)
+        findings.tables[SAMPLES] = pd.concat([samples, sheet], axis=1)
 
     def _annotated(self, cohort: Cohort, found: Analysis) -> dict[str, pd.DataFrame]:
         """The tables by their file names. One that is added here is saved, loaded and in R."""
@@ -150,6 +167,20 @@ class Study:
                 audit.count(key, len(own.start), f"changes set aside from the test: {own.reason}")
 
 
+def _compared(findings: CnvFindings, cohort: Cohort, groups: Groups) -> dict[str, pd.DataFrame]:
+    events, burden = findings.tables[EVENTS], Burden.of(cohort)
+    signs = np.where(events["direction"] == "gain", 1, -1)
+    places = markers_within(events, cohort.markers)
+    at_events = States.at(*places, signs, cohort, findings.arm_values.to_numpy())
+    return {
+        name: compare_groups(loci, states.of_patients(cohort), groups, burden)
+        for name, loci, states in [
+            (TARGET_GROUPS, findings.tables[TARGETS], findings.target_states),
+            (GROUPS, events, at_events),
+        ]
+    }
+
+
 class StudyReader:
     """Reads what goes with each cohort of a run. What the cohorts share is read once."""
 
@@ -162,39 +193,48 @@ class StudyReader:
             self._options = replace(options, annotation=read_genes(annotation, self._of_genes))
 
     def study(
-        self, cohort: Cohort, reading: CnvOptions, audit: Audit, name: str | None = None
+        self,
+        cohort: Cohort,
+        annotations: Annotations,
+        reading: CnvOptions,
+        audit: Audit,
+        name: str | None = None,
     ) -> Study:
         """`reading` and `audit` are those with which the cohort was read; `name` is for `by`."""
         audit.inputs += self._of_genes.inputs
         audit.changes |= self._of_genes.changes
         with nullcontext() if name is None else naming(name):
             reference = reference_for(cohort.markers, self._options, audit)
-            groups = None if reading.group is None else self._groups(cohort, reading, audit)
+            groups = self._groups(cohort, annotations, audit)
         normals = self._normals.beside(cohort, audit)
         options = replace(reading, keep=self._options.keep)
-        return Study(options, _record(cohort, options, audit), reference, groups, normals)
+        sheet = whole_sheet(annotations, cohort.samples)
+        return Study(options, _record(cohort, options, audit), reference, sheet, groups, normals)
 
-    def _groups(self, cohort: Cohort, reading: CnvOptions, audit: Audit) -> pd.Series | None:
-        cells = sample_groups(cohort, reading, audit)
+    def _groups(self, cohort: Cohort, annotations: Annotations, audit: Audit) -> Groups | None:
+        options, samples = self._options, cohort.samples
+        if options.group is None:
+            return None
+        named = variable(annotations, options.group, "group", samples, audit)
+        adjust = [variable(annotations, n, "adjust", samples, audit) for n in options.adjust or ()]
         try:
-            return comparable_groups(cells, cohort, audit)
-        except InputError:
-            if self._options.by is None:
+            return comparable_groups(named, adjust, cohort, audit)
+        except NoGroups as error:
+            if options.by is None:
                 raise
-            audit.understood["groups"] = f"not compared, for want of 2 to {MOST_GROUPS} of them"
+            audit.understood["groups"] = f"not compared: {error}"
             return None
 
 
 def study_alone(data: object, options: CnvOptions) -> CnvFindings:
     """Analyse the input, or its `subset`, as one cohort."""
     reading, audit = options, Audit()
-    # The groups can be in a sheet that comes with the input.
-    if options.subset or (options.group and options.sample_sheet is None):
+    if options.subset:
         data, reading, audit = _narrowed(data, options)
-    cohort = read_cohort(data, reading, audit)
+    cohort, annotations = read_cohort(data, reading, audit)
     del data  # what was parsed can be larger than all that follows
     # Whatever else can be wrong with the input shows before the long part.
-    study = StudyReader(options).study(cohort, reading, audit)
+    study = StudyReader(options).study(cohort, annotations, reading, audit)
     return study.findings(cohort, analyse(study.marked(cohort), options))
 
 

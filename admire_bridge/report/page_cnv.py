@@ -117,7 +117,7 @@ def _further_tables(result: CnvFindings) -> list[Section]:
     if len(groups := result.groups):
         text = (
             f"The frequency of each event in each group of {result.record['options']['group']}, "
-            "against the other groups (Fisher's exact test)."
+            "against the other groups (adjusted for each tumour's amount of change)."
         )
         rows = table(groups, GROUP_COLUMNS, "groups.tsv")
         sections.append(Section("groups", "Groups", text, rows))

@@ -1,9 +1,11 @@
 """The table that says what is known of each sample."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -13,6 +15,8 @@ from admire_bridge.tables.barcodes import shorter_forms
 from admire_bridge.tables.missing import names_no_group
 from admire_bridge.tables.reader import Table, read_table
 from admire_bridge.tables.sample_names import SAMPLE_COLUMNS, listed_as
+
+_LEADING_ZERO = re.compile(r"0\d")
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,30 @@ class SampleSheet:
         values = np.append(self._without_words_for_missing(column).numbers(0), np.nan)
         return values[[self.rows.get(sample, -1) for sample in samples]]
 
+    def cells(self, column: int, rows: NDArray[np.int64]) -> pd.Series:
+        """Some rows of a column, as numbers if it holds those. Row -1 is missing."""
+        numbers, cells = self._numbers_if_all(column), self.table.text(column)
+        # Names such as 007 would lose their zeros.
+        if numbers is not None and not any(map(_LEADING_ZERO.match, cells)):
+            numbers = np.append(numbers, np.nan)[rows]
+            is_whole = (abs(numbers) < 2**31).all() and (numbers % 1 == 0).all()
+            return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
+        known = [np.nan if row < 0 or names_no_group(cells[row]) else cells[row] for row in rows]
+        return pd.Series(known, dtype=str)
+
+    def holds_only_numbers(self, column: str) -> bool:
+        return self._numbers_if_all(self.table.require(column)) is not None
+
+    def _numbers_if_all(self, column: int) -> NDArray[np.float64] | None:
+        try:
+            return self._column_alone(column).numbers(0)
+        except InputError:
+            return None
+
     def _without_words_for_missing(self, name: str) -> Table:
-        column = self.table.require(name)
+        return self._column_alone(self.table.require(name))
+
+    def _column_alone(self, column: int) -> Table:
         cells = self.table.columns[column]
         if pa.types.is_string(cells.type):
             cells = pa.array(

@@ -19,8 +19,11 @@
 #' * `cnvGenes()`, `cnvBands()`: the annotation that was used, as `GRanges`.
 #' * `cnvArms()`: a `GRanges` with the test of whether each arm is gained, or
 #'   lost, in more patients than the other arms are.
-#' * `cnvGroups()`: a `data.frame` with each event's frequency in each group
-#'   against the others. It is empty without the option `group`.
+#' * `cnvTargetGroups()`, `cnvGroups()`: a `data.frame` with each target's, or
+#'   each event's, frequency in each group against the others. It is empty
+#'   without the option `group`.
+#' * `cnvCooccurrence()`: a `data.frame` of the pairs of targets, and whether
+#'   they share more patients, or fewer, than those patients' burden explains.
 #' @seealso [cnvByTarget()] for the samples.
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
@@ -34,6 +37,8 @@
 #' cnvBands(result)
 #' cnvArms(result)
 #' cnvGroups(result)
+#' cnvTargetGroups(result)
+#' head(cnvCooccurrence(result))
 #' @export
 cnvEvents <- function(x) .pooledRanges(x, "events")
 
@@ -69,6 +74,14 @@ cnvArms <- function(x) .rangesOf(x, .ask("arms", of = .cnv(x)))
 #' @export
 cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 
+#' @rdname cnvEvents
+#' @export
+cnvTargetGroups <- function(x) .ask("target_groups", of = .cnv(x))
+
+#' @rdname cnvEvents
+#' @export
+cnvCooccurrence <- function(x) .ask("cooccurrence", of = .cnv(x))
+
 #' Copy number by sample
 #'
 #' Each sample's copy number over the targets, the events, the genes or the
@@ -76,8 +89,8 @@ cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 #'
 #' @param x A result of [admire()].
 #' @param event The name of a target or an event, such as `"target_1"`.
-#' @return A `RangedSummarizedExperiment`, with each sample's patient in its
-#' `colData`, and these assays:
+#' @return A `RangedSummarizedExperiment`, whose `colData` has each sample's
+#' patient, aneuploidy score and columns of the sample sheet, with these assays:
 #' * `cnvByTarget()`: `calls`, 1 for a carrier of the gain or loss and 2 for one
 #'   at high level; `values`, the centred log2 ratio; and `focal`, 1 if the
 #'   change also stands out from its surroundings.
@@ -85,7 +98,8 @@ cnvGroups <- function(x) .ask("groups", of = .cnv(x))
 #'   background, and `calls`, 1 for a carrier of the gain or loss.
 #' * `cnvByGene()`: `values`, the mean centred log2 ratio, and `calls`, from -2
 #'   to 2.
-#' * `cnvByArm()`: `values`, the median centred log2 ratio.
+#' * `cnvByArm()`: `values`, the median centred log2 ratio, and `calls`, 1 for a
+#'   gain and -1 for a loss.
 #'
 #' `cnvCarriers()` gives a named logical vector, which can be the `labels` of
 #' [twilightTest()].
@@ -123,8 +137,9 @@ cnvByGene <- function(x) {
 #' @rdname cnvByEvent
 #' @export
 cnvByArm <- function(x) {
-    parts <- .ask(c("arm_values", "arms"), of = .cnv(x))
-    .bySample(x, list(values = parts$arm_values), .rangesOf(x, parts$arms))
+    parts <- .ask(c("arm_values", "arm_calls", "arms"), of = .cnv(x))
+    assays <- list(values = parts$arm_values, calls = parts$arm_calls)
+    .bySample(x, assays, .rangesOf(x, parts$arms))
 }
 
 #' @rdname cnvByEvent
@@ -155,5 +170,6 @@ cnvCarriers <- function(x, event) {
 .bySample <- function(x, assays, ranges) {
     samples <- resultTable(x, "samples")
     rownames(samples) <- samples$sample
+    samples <- S4Vectors::DataFrame(samples, check.names = FALSE)
     .experiment(assays, rowRanges = ranges, colData = samples)
 }

@@ -301,7 +301,7 @@ def test_a_rerun_leaves_no_stale_cohort(shell, tmp_path):
     (tmp_path / "out/GBM/notes.txt").write_text("mine")
     shell("--subset", "type=OV")
     left = {p.name for p in (tmp_path / "out").iterdir()}
-    assert left == {"GBM", "OV", "cohorts.tsv", "events.tsv", "run.json"}
+    assert left == {"GBM", "OV", "cohorts.tsv", "targets.tsv", "events.tsv", "run.json"}
     assert [p.name for p in (tmp_path / "out/GBM").iterdir()] == ["notes.txt"]
     assert list(ab.load("out")) == ["OV"]
 

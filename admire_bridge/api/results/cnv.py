@@ -15,6 +15,7 @@ from admire_bridge.cnv.findings import (
     EVENTS,
     GROUPS,
     PEAKS,
+    TARGET_GROUPS,
     TARGETS,
     CnvFindings,
     error_rate,
@@ -100,12 +101,7 @@ class CnvResult(CnvFindings, Drawn):
         ]
         lines += [f"  {line}" for line in self._audit_lines()]
         lines += [self._headline(), *self._target_lines(), *self._event_lines()]
-        if GROUPS in self.tables:
-            differing = self.groups.query(f"q_value <= {GROUP_Q_SHOWN}")["event"].unique()
-            lines.append(
-                f"{len(differing)} of them differ by {self.record['options']['group']} at "
-                f"q <= {GROUP_Q_SHOWN}" + f" ({first_few(differing)})" * bool(len(differing))
-            )
+        lines += self._group_lines()
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -144,6 +140,18 @@ class CnvResult(CnvFindings, Drawn):
             f"  {event.event:<9} broad {_place(event)}: q = {event.q_value:.1g}{_flag(event.flag)}"
             for event in broad.nsmallest(BROAD_EVENTS_SHOWN, "e_value").itertuples()
         ]
+
+    def _group_lines(self) -> list[str]:
+        lines = []
+        for name, thing in ((TARGET_GROUPS, "target"), (GROUPS, "event")):
+            if name in self.tables:
+                table = self.tables[name].sort_values("p_value", kind="stable")
+                differing = table.loc[table["q_value"] <= GROUP_Q_SHOWN, thing].unique()
+                lines.append(
+                    f"{len(differing)} of the {thing}s differ by {self.record['options']['group']} "
+                    f"at q <= {GROUP_Q_SHOWN}" + f" ({first_few(differing)})" * bool(len(differing))
+                )
+        return lines
 
 
 def _directions(ranges: pd.DataFrame) -> str:

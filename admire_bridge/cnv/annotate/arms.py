@@ -82,6 +82,19 @@ def _medians(profiles: Profiles, sample: int, first: Ints, stop: Ints) -> Floats
     return medians
 
 
+def arm_calls(values: Floats) -> Floats:
+    """1 for a gained arm and -1 for a lost one; NaN stays."""
+    calls: Floats = np.sign(values) * (abs(values) > CARRIER_LOG2) + 0.0
+    return calls
+
+
+def aneuploidy_scores(arms: pd.DataFrame, calls: Floats) -> Ints:
+    """Each sample's changed arms. The sex chromosomes would make the sexes differ."""
+    is_autosomal = [bare_name(chrom) not in ("X", "Y") for chrom in arms["chrom"]]
+    scores: Ints = (abs(calls[np.array(is_autosomal, bool)]) > 0).sum(axis=0)
+    return scores
+
+
 def arm_significance(
     arms: pd.DataFrame, values: Floats, cohort: Cohort, genes: pd.DataFrame
 ) -> pd.DataFrame:

@@ -27,6 +27,7 @@ from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.runtime.parallel import available_cores
 from admire_bridge.runtime.progress import listener, tracked
 from admire_bridge.runtime.workers import workers
+from admire_bridge.tables.amounts import without_kind
 
 MOST_COHORTS = 500
 
@@ -93,16 +94,16 @@ class Plan:
     def _prepare(self, cohorts: dict[str, list[str]], candidates: Candidates) -> None:
         options = self._options
         if options.group is not None:
-            candidates.annotations.column(options.group, (), "group")
+            candidates.annotations.column(without_kind(options.group), (), "group")
         reader = StudyReader(options)
         for name, samples in tracked(cohorts.items(), "Reading cohorts", len(cohorts)):
             reading, audit = candidates.reading(samples, subset_for(name, options))
             with naming(name):
                 try:
-                    cohort = read_cohort(candidates.parsed, reading, audit)
+                    cohort, annotations = read_cohort(candidates.parsed, reading, audit)
                 except TooFewPatients:
                     continue
-            self._studies[name] = reader.study(cohort, reading, audit, name)
+            self._studies[name] = reader.study(cohort, annotations, reading, audit, name)
             self._queue.add(name, self._studies[name].marked(cohort))
 
     def _report_uncompared(self, audit: Audit) -> None:

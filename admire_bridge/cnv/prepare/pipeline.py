@@ -20,7 +20,7 @@ from admire_bridge.cnv.read.measurements import Probes, Segments, Stated
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.regions import read_exclusions
 from admire_bridge.cnv.read.segments import Parsed, parse_input
-from admire_bridge.cnv.read.selection import report_empty
+from admire_bridge.cnv.read.selection import Annotations, report_empty
 from admire_bridge.cnv.read.tidying import are_bins
 from admire_bridge.genome.chromosomes import POSITION_BITS, POSITION_MASK, Chromosomes
 from admire_bridge.numeric.arrays import how_many, starts_run
@@ -43,6 +43,7 @@ class Prepared:
     sexes: NDArray[np.str_]
     # As the caller gives them.
     stated: list[Stated]
+    annotations: Annotations
 
 
 def build_cohort(
@@ -121,6 +122,7 @@ def prepare(
         x_levels[kept],
         sexes[kept],
         [annotations.described.of(sample) for sample in samples],
+        annotations,
     )
 
 

@@ -6,11 +6,9 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Self
 
-from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.options import CnvOptions
-from admire_bridge.cnv.read.measurements import Stated
 from admire_bridge.cnv.read.segments import Parsed, parse_input
-from admire_bridge.cnv.read.selection import Annotations, Chosen, Described, select_samples
+from admire_bridge.cnv.read.selection import Annotations, Chosen, select_samples
 from admire_bridge.genome.names import natural_key
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
@@ -50,7 +48,7 @@ class Candidates:
         """The samples that meet the conditions of --subset."""
         chosen = self.samples
         for column, values in _wanted(conditions).items():
-            cells = _cells(self.annotations, column, "subset", self.samples, Audit())
+            cells = tidy_cells(self.annotations, column, "subset", self.samples, Audit())
             spelling = {cell.casefold(): cell for cell in cells if cell}
             for value in values:
                 if value.casefold() not in spelling:
@@ -70,7 +68,7 @@ class Candidates:
     def cohorts(self, samples: list[str], column: str, audit: Audit) -> dict[str | None, list[str]]:
         """The samples with each value of a column, in natural order; None has those without."""
         cohorts: dict[str | None, list[str]] = {}
-        cells = _cells(self.annotations, column, "by", samples, audit, "cohort")
+        cells = tidy_cells(self.annotations, column, "by", samples, audit, "cohort")
         for sample, cell in zip(samples, cells, strict=True):
             cohorts.setdefault(cell, []).append(sample)
         return {name: cohorts[name] for name in sorted(cohorts, key=lambda n: natural_key(n or ""))}
@@ -95,17 +93,6 @@ def subset_for(cohort: str, options: CnvOptions) -> CnvOptions:
     return replace(options, by=None, subset=[*others, f"{options.by}={cohort}"])
 
 
-def sample_groups(cohort: Cohort, options: CnvOptions, audit: Audit) -> list[str | None]:
-    """Each sample's cell in the column that --group names."""
-    samples, patients = cohort.samples, [cohort.patient_names[p] for p in cohort.patients]
-    stated = {s: Stated(patient=p) for s, p in zip(samples, patients, strict=True)}
-    keep = options.keep if isinstance(options.keep, Chosen) else samples
-    _, annotations = select_samples(
-        Described(samples, stated), replace(options, keep=keep), Audit()
-    )
-    return _cells(annotations, options.group, "group", samples, audit)
-
-
 def _parts(condition: str) -> tuple[str, str, str]:
     """The key of the column, the column as it was given, and the value."""
     column, is_paired, value = (part.strip() for part in str(condition).partition("="))
@@ -126,7 +113,7 @@ def _wanted(conditions: Sequence[str]) -> dict[str, list[str]]:
     return wanted
 
 
-def _cells(
+def tidy_cells(
     annotations: Annotations,
     column: str | None,
     option: str,
