@@ -14,11 +14,12 @@ from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.read.columns import Column, categories_of
-from admire_bridge.expression.read.covariates import nuisance_of, without_kind
+from admire_bridge.expression.read.covariates import nuisance_of
 from admire_bridge.expression.read.matrix import has_names, on_log_scale, read_expression
 from admire_bridge.expression.study import Expression
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
+from admire_bridge.tables.amounts import without_kind
 from admire_bridge.tables.sample_names import count_respelt, match_samples
 from admire_bridge.tables.sample_sheet import SampleSheet, read_sample_sheet
 

@@ -73,7 +73,9 @@ def lesions_of(result: CnvFindings) -> list[Lesion]:
 def _genes_once(targets: pd.DataFrame) -> list[list[str]]:
     """maftools counts a sample again for each peak that lists a gene. So a gene stays with the
     target whose likeliest it is, or else with the strongest."""
-    sets = [[] if pd.isna(own) else own.removesuffix(",...").split(",") for own in targets["genes"]]
+    sets: list[list[str]] = [
+        [] if pd.isna(own) else own.removesuffix(",...").split(",") for own in targets["genes"]
+    ]
     rows = list(enumerate(zip(targets["direction"], sets, strict=True)))
     owners: dict[tuple[str, str], int] = {}
     for most in (1, None):

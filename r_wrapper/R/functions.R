@@ -48,8 +48,11 @@
 #' @param bands Table of chromosome bands. hg19 and hg38 need none.
 #' @param normals Normal samples, in the input's format. Events that recur in
 #'   them are flagged.
-#' @param group Column of the sample sheet: test which events differ between its
-#'   groups.
+#' @param group Column of the sample sheet: test which targets and events differ
+#'   between its groups, or follow its numbers. COLUMN:number and
+#'   COLUMN:category say how to read it.
+#' @param adjust Column of the sample sheet that the test of groups adjusts for,
+#'   besides each tumour's amount of change. Can be repeated.
 #' @param subset COLUMN=VALUE: analyse only these samples of the sample sheet.
 #'   Can be repeated.
 #' @param by Column of the sample sheet: analyse each of its cohorts on its own.
@@ -113,6 +116,7 @@ admire <- function(
     bands = NULL,
     normals = NULL,
     group = NULL,
+    adjust = NULL,
     subset = NULL,
     by = NULL,
     threads = NULL,

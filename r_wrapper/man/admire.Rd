@@ -32,6 +32,7 @@ admire(
   bands = NULL,
   normals = NULL,
   group = NULL,
+  adjust = NULL,
   subset = NULL,
   by = NULL,
   threads = NULL,
@@ -141,8 +142,12 @@ need none.}
 \item{normals}{Normal samples, in the input's format. Events that recur in
 them are flagged.}
 
-\item{group}{Column of the sample sheet: test which events differ between its
-groups.}
+\item{group}{Column of the sample sheet: test which targets and events differ
+between its groups, or follow its numbers. COLUMN:number and
+COLUMN:category say how to read it.}
+
+\item{adjust}{Column of the sample sheet that the test of groups adjusts for,
+besides each tumour's amount of change. Can be repeated.}
 
 \item{subset}{COLUMN=VALUE: analyse only these samples of the sample sheet.
 Can be repeated.}

@@ -24,8 +24,8 @@ cnvCarriers(x, event)
 \item{event}{The name of a target or an event, such as \code{"target_1"}.}
 }
 \value{
-A \code{RangedSummarizedExperiment}, with each sample's patient in its
-\code{colData}, and these assays:
+A \code{RangedSummarizedExperiment}, whose \code{colData} has each sample's
+patient, aneuploidy score and columns of the sample sheet, with these assays:
 \itemize{
 \item \code{cnvByTarget()}: \code{calls}, 1 for a carrier of the gain or loss and 2 for one
 at high level; \code{values}, the centred log2 ratio; and \code{focal}, 1 if the
@@ -34,7 +34,8 @@ change also stands out from its surroundings.
 background, and \code{calls}, 1 for a carrier of the gain or loss.
 \item \code{cnvByGene()}: \code{values}, the mean centred log2 ratio, and \code{calls}, from -2
 to 2.
-\item \code{cnvByArm()}: \code{values}, the median centred log2 ratio.
+\item \code{cnvByArm()}: \code{values}, the median centred log2 ratio, and \code{calls}, 1 for a
+gain and -1 for a loss.
 }
 
 \code{cnvCarriers()} gives a named logical vector, which can be the \code{labels} of

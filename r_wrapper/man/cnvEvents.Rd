@@ -10,6 +10,8 @@
 \alias{cnvBands}
 \alias{cnvArms}
 \alias{cnvGroups}
+\alias{cnvTargetGroups}
+\alias{cnvCooccurrence}
 \title{Targets, events and genes}
 \usage{
 cnvEvents(x)
@@ -29,6 +31,10 @@ cnvBands(x)
 cnvArms(x)
 
 cnvGroups(x)
+
+cnvTargetGroups(x)
+
+cnvCooccurrence(x)
 }
 \arguments{
 \item{x}{A result of \code{\link[=admire]{admire()}}.}
@@ -49,8 +55,11 @@ target first.
 \item \code{cnvGenes()}, \code{cnvBands()}: the annotation that was used, as \code{GRanges}.
 \item \code{cnvArms()}: a \code{GRanges} with the test of whether each arm is gained, or
 lost, in more patients than the other arms are.
-\item \code{cnvGroups()}: a \code{data.frame} with each event's frequency in each group
-against the others. It is empty without the option \code{group}.
+\item \code{cnvTargetGroups()}, \code{cnvGroups()}: a \code{data.frame} with each target's, or
+each event's, frequency in each group against the others. It is empty
+without the option \code{group}.
+\item \code{cnvCooccurrence()}: a \code{data.frame} of the pairs of targets, and whether
+they share more patients, or fewer, than those patients' burden explains.
 }
 }
 \description{
@@ -69,6 +78,8 @@ cnvGenes(result)
 cnvBands(result)
 cnvArms(result)
 cnvGroups(result)
+cnvTargetGroups(result)
+head(cnvCooccurrence(result))
 }
 \seealso{
 \code{\link[=cnvByTarget]{cnvByTarget()}} for the samples.

@@ -24,7 +24,7 @@ def cooccurrence_table(targets: pd.DataFrame, states: States, cohort: Cohort) ->
     excess, p = (
         own[pairs] for own in excess_of_pairs(carries, measured, chromosomes, Burden.of(cohort))
     )
-    p = p.clip(LEAST_E_VALUE)
+    p = p.clip(LEAST_E_VALUE).astype(np.float64)
     n_both = (carries.astype(np.int64) @ carries.T)[pairs]
     carriers = carries.astype(np.int64) @ measured.T
     table = pd.DataFrame(

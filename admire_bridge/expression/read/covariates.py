@@ -1,6 +1,5 @@
 """Covariates as regressors. Their numbers can be amounts, such as ages, or codes of categories."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,29 +9,7 @@ import pandas as pd
 from admire_bridge.expression.read.columns import Column
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
-
-NUMBER, CATEGORY = ":number", ":category"
-MOST_COUNTED_CODES = 12
-MOST_CODES = 30
-CODE_WORDS = (
-    *("batch", "batches", "plate", "run", "lane", "flowcell", "chip", "slide", "pool", "site"),
-    *("center", "centre", "lab", "cohort", "study", "group", "cluster", "class", "type"),
-    *("subtype", "patient", "donor", "subject"),
-)
-AMOUNT_WORDS = {
-    *("age", "years", "months", "weeks", "days", "hours", "purity", "cellularity", "percent"),
-    *("pct", "bmi", "weight", "height", "size", "dose", "rin", "depth", "reads"),
-}
-_FILLERS = frozenset({"id", "no", "nr", "num", "number", "code"})
-
-
-def without_kind(name: str) -> str:
-    return name.removesuffix(kind_of(name))
-
-
-def kind_of(name: str) -> str:
-    """The ending by which the user said how to read a covariate, if any."""
-    return next((kind for kind in (NUMBER, CATEGORY) if name.endswith(kind)), "")
+from admire_bridge.tables.amounts import CATEGORY, NUMBER, kind_of, likely_kind, without_kind
 
 
 def nuisance_of(
@@ -60,23 +37,10 @@ def _regressors(covariate: Column, kind: str, used: np.ndarray, audit: Audit) ->
 
 
 def are_codes(name: str, numbers: np.ndarray, argument: str) -> bool:
-    """Go by the name, then by the values. Few whole numbers alone do not tell: ages can be few."""
+    """Where neither the name nor the values tell, the user must."""
+    if kind := likely_kind(name, numbers):
+        return kind == CATEGORY
     levels = np.unique(numbers)
-    if (levels % 1 != 0).any():
-        return False
-    if len(levels) <= 2:  # both readings give one fit
-        return True
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    words = [word for word in words if word not in _FILLERS]
-    if words and words[-1] in CODE_WORDS:  # the last word tells age_group from patient_age
-        return True
-    if AMOUNT_WORDS.intersection(words) or len(levels) > len(numbers) / 2:
-        return False
-    counted = levels[0] in (0, 1) and (np.diff(levels) == 1).all()
-    if counted and len(levels) <= MOST_COUNTED_CODES:
-        return True
-    if not counted and len(levels) > MOST_CODES:
-        return False
     raise InputError(
         f"{name} has {len(levels)} different whole numbers, from {levels[0]:.0f} to "
         f"{levels[-1]:.0f}, in {len(numbers):,} samples. They could be amounts, such as ages, or "

@@ -9,10 +9,11 @@ from admire_bridge.expression.core.scores import CORRELATIONS
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.read.columns import Column
 from admire_bridge.expression.read.contrasts import contrast_weights
-from admire_bridge.expression.read.covariates import CATEGORY, NUMBER, are_codes
+from admire_bridge.expression.read.covariates import are_codes
 from admire_bridge.expression.study import Question
 from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.errors import InputError, broken_rule, first_few
+from admire_bridge.tables.amounts import CATEGORY, NUMBER
 
 MOST_GROUPS = 100
 

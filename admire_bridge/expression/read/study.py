@@ -9,7 +9,7 @@ import pandas as pd
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.read.columns import Column, ColumnFinder
-from admire_bridge.expression.read.covariates import kind_of, nuisance_of, without_kind
+from admire_bridge.expression.read.covariates import nuisance_of
 from admire_bridge.expression.read.matrix import has_names, on_log_scale, read_expression
 from admire_bridge.expression.read.pairs import blocks_of, whole_pairs
 from admire_bridge.expression.read.patients import NO_PATIENTS, by_patient, find_patients
@@ -17,6 +17,7 @@ from admire_bridge.expression.read.questions import read_question
 from admire_bridge.expression.study import Study
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
+from admire_bridge.tables.amounts import kind_of, without_kind
 
 
 def read_study(
