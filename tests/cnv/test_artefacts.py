@@ -1,5 +1,6 @@
 """Each kind of artefact is planted beside true targets, on the chromosomes of hg19."""
 
+from admire_bridge.genome.annotation import shipped
 from functools import cache
 
 import numpy as np
@@ -120,3 +121,22 @@ def test_waves_and_a_misplaced_clone_in_a_matrix():
     reasons = result.to_frame("artefacts").groupby("reason")["chrom"].agg(set)
     assert "6" in reasons["probe dropout"]
     assert len(reasons["shared noise"]) > 15
+
+
+def test_many_samples_of_one_patient_are_no_shared_noise():
+    data, _ = planted()
+    regions = pd.concat(data.query("sample == 's0'").assign(sample=f"r{n}") for n in range(8))
+    names = [*SAMPLES, *regions["sample"].unique()]
+    sheet = pd.DataFrame({"sample": names, "patient": [*SAMPLES, *["s0"] * 8]})
+    result = run(pd.concat([data, regions]), sample_sheet=sheet)
+    assert "shared noise" not in result.record["understood"]
+
+
+def test_an_amplicon_in_a_gene_rich_band_of_heterochromatin_stays():
+    rng = np.random.default_rng(0)
+    bands = shipped("hg19", "bands").query("chrom == '19' and stain == 'gvar'").iloc[-1]
+    middle, (left, right) = (bands.start + bands.end) // 2, rng.exponential(4e5, (2, 20))
+    ends = {"start": (middle - left).astype(int), "end": (middle + right).astype(int)}
+    gains = pd.DataFrame({"sample": SAMPLES[:20], "chrom": 19, **ends, "height": 1, "spacing": 1e9})
+    targets = run(with_changes(planted()[0], gains)).to_frame("targets")
+    assert len(targets.query("chrom == '19' and start <= @middle <= end and q_value < 0.01")) == 1

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate.genes import band_spans, text_column
 from admire_bridge.cnv.annotate.reference import Reference
@@ -21,11 +22,10 @@ from admire_bridge.numeric.arrays import union
 
 HETEROCHROMATIN = "centromere or heterochromatin"
 RECEPTOR = "antigen receptor"
-# The stains of centromeres, of variable heterochromatin, and of the stalks of acrocentrics.
-_REPETITIVE = ("acen", "gvar", "stalk")
-# Beside them lie duplications that neither probes nor reads tell apart. These reach this far, or
-# to where a few coding genes have passed.
-PERICENTROMERIC_BASES, _GENES_RESUME = 2_500_000, 5
+# The stains of centromeres and of the stalks of acrocentrics, and that of variable heterochromatin.
+_CENTROMERIC, _VARIABLE = ("acen", "stalk"), "gvar"
+# Beside them lie duplications that neither probes nor reads tell apart.
+PERICENTROMERIC_BASES, _FAMILIES_PASSED = 2_500_000, 2
 # A place is listed if changes were set aside there in two patients, and in this share of them.
 _LISTED_SHARE = 0.005
 
@@ -41,9 +41,13 @@ COLUMNS = {
 
 
 def blind_spots(reference: Reference, markers: Markers) -> BlindSpots:
-    bands = reference.bands[reference.bands["stain"].isin(_REPETITIVE)]
+    bands = reference.bands[reference.bands["stain"].isin([*_CENTROMERIC, _VARIABLE])]
     coding = reference.genes[are_coding(reference.genes)]
-    wider = [_with_surroundings(b.chrom, b.start, b.end, coding) for b in bands.itertuples()]
+    wider = [
+        (chrom, *_pericentromere(own, coding[coding["chrom"].to_numpy() == chrom]))
+        for chrom, own in bands.groupby("chrom", sort=False)
+        if own["stain"].isin(_CENTROMERIC).any()
+    ]
     names = {bare_name(name): name for name in markers.chromosomes}
     receptors = [
         (names[locus.chrom], locus.start, locus.end)
@@ -57,14 +61,31 @@ def blind_spots(reference: Reference, markers: Markers) -> BlindSpots:
     return {reason: _markers_of(own, markers) for reason, own in regions.items() if len(own)}
 
 
-def _with_surroundings(
-    chrom: str, start: int, end: int, genes: pd.DataFrame
-) -> tuple[str, int, int]:
-    own = genes[genes["chrom"].to_numpy() == chrom]
-    starts, ends = own["start"].to_numpy(), own["end"].to_numpy()
-    before, after = np.sort(ends[ends < start])[::-1], np.sort(starts[starts > end])
-    start = before[_GENES_RESUME:].max(initial=max(start - PERICENTROMERIC_BASES, 1))
-    return chrom, start, after[_GENES_RESUME:].min(initial=end + PERICENTROMERIC_BASES)
+def _pericentromere(bands: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, int]:
+    """From the centromere outwards, but only until ordinary genes resume: some bands that are
+    called heterochromatin hold many."""
+    core = bands[bands["stain"].to_numpy() != _VARIABLE]
+    start, end = core["start"].min(), core["end"].max()
+    if genes.empty:
+        return start, end
+    names, starts, ends = (genes[name].to_numpy() for name in ("gene", "start", "end"))
+    before, after = np.flatnonzero(ends < start)[::-1], np.flatnonzero(starts > end)
+    lowest = max(bands["start"].min() - PERICENTROMERIC_BASES, 1)
+    highest = bands["end"].max() + PERICENTROMERIC_BASES
+    return (
+        ends[before[_past_first_families(names[before]) :]].max(initial=lowest),
+        starts[after[_past_first_families(names[after]) :]].min(initial=highest),
+    )
+
+
+def _past_first_families(names: NDArray[np.object_]) -> int:
+    """The copies of a duplicated gene have names that begin alike."""
+    families = set()
+    for number, name in enumerate(names):
+        families.add(name[:3])
+        if len(families) > _FAMILIES_PASSED:
+            return number
+    return len(names)
 
 
 def _markers_of(regions: pd.DataFrame, markers: Markers) -> Intervals:

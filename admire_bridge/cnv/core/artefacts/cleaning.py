@@ -86,15 +86,15 @@ def cleaned(cohort: Cohort) -> Cleaned:
 
     sides = [_short_changes(cohort, sign) for sign in (GAIN, LOSS)]
     counted = [(changes, _probes_in(changes, cohort)) for changes in sides]
-    spots = {
-        **cohort.blind_spots,
-        GERMLINE: germline_loci(counted, cohort),
-    }
+    variants = germline_loci(counted, cohort)
     # Losses first, or the stretch between two dropouts would be taken for a gain.
     for sign in (LOSS, GAIN):
         changes = _short_changes(cohort, sign)
-        rules = {reason: _lie_mostly_in(changes, where) for reason, where in spots.items()}
-        rules = {DROPOUT: _dropouts(changes, cohort), **rules}
+        rules = {
+            DROPOUT: _dropouts(changes, cohort),
+            **{reason: _lie_in(changes, spot) for reason, spot in cohort.blind_spots.items()},
+            GERMLINE: _lie_mostly_in(changes, variants),
+        }
         gone = np.zeros(len(changes.start), bool)
         for reason, holds in rules.items():
             own, gone = changes.take(holds & ~gone), gone | holds
@@ -141,13 +141,20 @@ def _probes_in(changes: Changes, cohort: Cohort) -> Floats:
     return np.where(counted > 0, counted, markers)
 
 
+def _lie_in(changes: Changes, markers: Intervals) -> Bools:
+    inside: Bools = (
+        shared_with(changes.start, changes.stop, markers) == changes.stop - changes.start
+    )
+    return inside
+
+
 def _lie_mostly_in(changes: Changes, markers: Intervals) -> Bools:
     return 2 * shared_with(changes.start, changes.stop, markers) > changes.stop - changes.start
 
 
 def _dropouts(changes: Changes, cohort: Cohort) -> Bools:
     sure = are_dropouts(changes.length, _probes_in(changes, cohort))
-    places = _prevailing(changes, changes.height * sure, len(cohort.markers))
+    places = _prevailing(changes, changes.height * sure, cohort)
     is_there = shared_with(changes.start, changes.stop, places) > 0
     return sure | (is_there & (changes.length < 2 * DROPOUT_BASES))
 
@@ -155,15 +162,17 @@ def _dropouts(changes: Changes, cohort: Cohort) -> Bools:
 def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
     """The part of each change's height."""
     taken = np.clip(SEGMENTED_WAVE * sign * _noise_in(changes, noise), 0, changes.height)
-    is_there = _lie_mostly_in(changes, _prevailing(changes, taken, len(noise.cohort.markers)))
+    is_there = _lie_mostly_in(changes, _prevailing(changes, taken, noise.cohort))
     return np.where(is_there, np.maximum(taken, changes.height.clip(0, LOW_CHANGE)), taken)
 
 
-def _prevailing(changes: Changes, taken: Floats, n_markers: int) -> Intervals:
-    """Where what is taken away is that of several samples, and much of all that changes there."""
+def _prevailing(changes: Changes, taken: Floats, cohort: Cohort) -> Intervals:
+    """Where what is taken away is that of several patients, and much of all that changes there."""
+    share = (1 / np.bincount(cohort.patients))[cohort.patients[changes.sample]]
 
     def summed(heights: Floats) -> Floats:
-        return coverage(changes.start, changes.stop, heights.clip(0, LOW_CHANGE), n_markers)
+        weights = heights.clip(0, LOW_CHANGE) * share
+        return coverage(changes.start, changes.stop, weights, len(cohort.markers))
 
     artefact = summed(taken)
     return stretches((artefact > PREVAILS * summed(changes.height)) & (artefact > _SEVERAL))

@@ -14,7 +14,7 @@ from admire_bridge.runtime.jit import kernel
 
 MOST_FACTORS = 6
 FEWEST_CHROMOSOMES = 8
-FEWEST_SAMPLES = 10
+FEWEST_PATIENTS = 10
 # On the median chromosome, the correlation between two samples that have the factor.
 LEAST_CORRELATION = 0.06
 # Once one factor has shown that the platform has waves, weaker ones count too.
@@ -26,7 +26,7 @@ BASELINE_BASES = 15_000_000
 # Larger changes count as this large, so that amplicons do not make a factor.
 WAVE_LOG2 = 0.3
 # The same, once the factors are known and their patterns are sought.
-HIGHEST_WAVE = 1.5
+HIGHEST_WAVE = 1.0
 _COARSE_BINS = 4000
 _MOST_VALUES = 2**22
 _ITERATIONS = 12
@@ -40,9 +40,11 @@ class SharedNoise:
         n_chromosomes = len(cohort.markers.chromosomes)
         # Chromosomes x samples x factors: each chromosome's part of the samples' strengths.
         self.parts: Floats = np.zeros((n_chromosomes, len(cohort.samples), 0))
-        if n_chromosomes >= FEWEST_CHROMOSOMES and len(cohort.samples) >= FEWEST_SAMPLES:
+        # Factors are sought in one sample of each patient, or a patient would be one.
+        self.unrelated = np.unique(cohort.patients, return_index=True)[1]
+        if n_chromosomes >= FEWEST_CHROMOSOMES and len(self.unrelated) >= FEWEST_PATIENTS:
             ripples = [self._ripples(number, self.step)[1] for number in range(n_chromosomes)]
-            self.parts = _strengths(ripples)
+            self.parts = _strengths(ripples, self.unrelated)
 
     @property
     def n_factors(self) -> int:
@@ -55,7 +57,8 @@ class SharedNoise:
         edges, ripples = self._ripples(chromosome, step)
         strengths = self.parts.sum(axis=0) - self.parts[chromosome]
         # With an intercept, so that what recurs whatever the strength is not taken for noise.
-        slopes = ripples @ np.linalg.pinv(strengths - strengths.mean(axis=0)).T
+        fitted = strengths[self.unrelated]
+        slopes = ripples[:, self.unrelated] @ np.linalg.pinv(fitted - fitted.mean(axis=0)).T
         return edges, slopes @ strengths.T
 
     def _ripples(self, chromosome: int, step: int) -> tuple[Ints, Floats]:
@@ -75,9 +78,9 @@ class SharedNoise:
         return edges, ripples
 
 
-def _strengths(ripples: list[Floats]) -> Floats:
+def _strengths(ripples: list[Floats], unrelated: Ints) -> Floats:
     """From the leading factors that most chromosomes show. Each chromosome is bins x samples."""
-    centred = [own.clip(-WAVE_LOG2, WAVE_LOG2) for own in ripples]
+    centred = [own[:, unrelated].clip(-WAVE_LOG2, WAVE_LOG2) for own in ripples]
     for own in centred:
         own -= own.mean(axis=1, keepdims=True)
     variances = [np.einsum("bs,bs->s", own, own) for own in centred]
