@@ -26,7 +26,7 @@ from cnv_study import arguments, show
 
 import admire_bridge as ab
 from admire_bridge.cnv.analysis import analyse
-from admire_bridge.cnv.core import borders, calibrated, method
+from admire_bridge.cnv.core import borders, calibrated
 from admire_bridge.cnv.core.artefacts import cleaning
 from admire_bridge.cnv.core.calibrated import Calibrated
 from admire_bridge.cnv.core.null import exact
@@ -35,7 +35,7 @@ from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.study import StudyReader, read_cohort
 from admire_bridge.runtime.audit import Audit
 
-_beside, _inside = Calibrated._beside, method.Method.inside
+_beside = Calibrated._beside
 
 
 def _nowhere(changes, *_):
@@ -58,7 +58,6 @@ EVENT_RULES = {
         "extents",
         lambda _, e, level: calibrated.stretches(e.log_e <= math.log(level)),
     ),
-    "border: widening": (borders, "widened", lambda extents, _: extents),
     "border: half height": (borders, "grown_to_half_height", lambda extents, *_: extents),
     "border: overshoot": (borders, "without_overshoot", lambda heights, *_: (0, len(heights))),
     "drop a broad event's rest": (
@@ -67,13 +66,6 @@ EVENT_RULES = {
         lambda *given: [replace(region, borders={}) for region in _beside(*given)],
     ),
     "drop a gap in a gain": (calibrated, "_is_only_a_gap", lambda _: False),
-    "search dropped events": (
-        method.Method,
-        "inside",
-        lambda self, region, event, reported, searches: (
-            _inside(self, region, event, reported, searches) if reported else []
-        ),
-    ),
     "probe bias in the null": (calibrated, "probe_bias", lambda *_: []),
     "gaps repeated in the null": (calibrated, "with_gaps_copied", lambda own, _: own),
     "cap rises with noise": (calibrated, "probe_noise", lambda _: 0),
@@ -134,8 +126,8 @@ class Prepared:
 
 @cache
 def event_cohorts(repeats):
-    def shifts(names, **how):
-        sources = [(cohort(name), seed) for name in names for seed in range(repeats)]
+    def shifts(names, times=1, **how):
+        sources = [(cohort(name), seed) for name in names for seed in range(times * repeats)]
         return [(s.shifted(np.random.default_rng(seed), **how), s.options) for s, seed in sources]
 
     def simulated(**design):
@@ -149,6 +141,7 @@ def event_cohorts(repeats):
     gappy = [(with_shared_gaps(data), {"gaps": "missing"}) for data, _ in shifts(["laml"])]
     return {
         "genome": prepared(shifts(["glioma", "laml", "nakao"])),
+        "small": prepared(shifts(["glioma", "laml"], n_samples=20, times=5)),
         "gaps": prepared(gappy),
         "chromosome": prepared(shifts(["glioma", "nakao"], within_chromosomes=True)),
         "real": {
@@ -159,6 +152,7 @@ def event_cohorts(repeats):
         "probes": [
             *simulated(samples=100, snr=NO_NOISE),
             *simulated(samples=50, snr=1),
+            *simulated(samples=200, snr=0.1),
             *simulated(samples=10, snr=9),
         ],
         "segments": simulated(samples=100, snr=None),
@@ -172,6 +166,8 @@ def event_figures(repeats, **options):
         f"{kind}_shifts": np.mean([len(own.events(**options)) for own in cohorts[kind]])
         for kind in ("genome", "gaps")
     }
+    least = [own.events(**options)["q_value"].min() for own in cohorts["genome"] + cohorts["small"]]
+    row["least_null_q"] = np.nanmin([*least, 1])
     shifted = [own.events(**options) for own in cohorts["chromosome"]]
     row["chromosome_shifts"] = np.mean([(own["extent"] == "focal").sum() for own in shifted])
     row["known"] = sum((target_widths(own, name) <= 5).sum() for name, own in real.items())

@@ -1,6 +1,5 @@
 """Each kind of artefact is planted beside true targets, on the chromosomes of hg19."""
 
-from admire_bridge.genome.annotation import shipped
 from functools import cache
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from cnv_planting import Planter, judged, with_changes
 
 import admire_bridge as ab
+from admire_bridge.genome.annotation import shipped
 
 REASONS = {
     "dropouts": "probe dropout",

@@ -347,9 +347,10 @@ def test_many_cohorts_read_an_array_once(toy):
 
 def test_a_terminated_run_leaves_nothing_half_written(toy, tmp_path):
     script = (
-        "import os, signal, time; from admire_bridge.cli import main; import admire_bridge as ab\n"
+        "import os, signal, time; from admire_bridge.cli import main\n"
+        "from admire_bridge.cnv import files\n"
         "def write(*_): os.kill(os.getpid(), signal.SIGTERM); time.sleep(60)\n"
-        "ab.CnvResult._write_bed = write; main()"
+        "files._ALWAYS['events.bed'] = write; main()"
     )
     toy.matrix().to_csv(tmp_path / "matrix.csv", index=False)
     command = [sys.executable, "-c", script, "cnv", "matrix.csv", "-o", "out", "--no-report"]

@@ -13,8 +13,6 @@ from admire_bridge.runtime.jit import kernel
 # A peak extends to where the E-value is this many times its own, and at least to where it is 1.
 PROMINENCE = 4.0
 _LOG_PROMINENCE = math.log(PROMINENCE)
-# Borders go on to this many times the peak's E-value, and at most to this E-value.
-SUPPORT = 10.0
 # The log likelihood ratio that makes a dip in noisy probes a valley between two events.
 VALLEY = 20.0
 
@@ -42,25 +40,6 @@ def prominent_peaks(log_e: Floats, log_level: float) -> Intervals:
                     found += 1
         peak = stop
     return extents[:found]
-
-
-def widened(extents: Intervals, log_e: Floats) -> Intervals:
-    """Let each peak out to `SUPPORT` times its E-value, but not past the valley before the next.
-
-    A weak peak is little more than its tip, which passengers can push off the target.
-    """
-    gaps = zip(extents[:-1, 1], extents[1:, 0], strict=True)
-    valleys = [-1, *(stop + log_e[stop:start].argmax() for stop, start in gaps), len(log_e)]
-    wider = []
-    for (start, stop), left, right in zip(extents, valleys, valleys[1:], strict=False):
-        border = min(log_e[start:stop].min(), 0) + math.log(SUPPORT)
-        before, after = log_e[left + 1 : start][::-1], log_e[stop:right]
-        wider.append((start - _reach_within(before, border), stop + _reach_within(after, border)))
-    return intervals(wider)
-
-
-def _reach_within(values: Floats, limit: float) -> int:
-    return int(np.append(values > limit, True).argmax())
 
 
 def grown_to_half_height(extents: Intervals, log_e: Floats, heights: Floats) -> Intervals:

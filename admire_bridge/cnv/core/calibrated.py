@@ -18,7 +18,6 @@ from admire_bridge.cnv.core.long_gaps import with_gaps_copied
 from admire_bridge.cnv.core.method import Method, Settings
 from admire_bridge.cnv.core.null.exact import ExactModel
 from admire_bridge.cnv.core.probe_noise import probe_bias, probe_noise
-from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 CAP = 1.5
@@ -90,7 +89,6 @@ class Calibrated(Method):
         own, sign = slice(part.start, part.start + len(part.log_e)), part.sign
         heights = sign * (region.search.aggregate[own] - fit.null.mean)
         positions = self.markers.positions[own]
-        extents = borders.widened(extents, part.log_e)
         if not self.segmented:  # noisy probes pass the threshold only here and there
             extents = borders.grown_to_half_height(extents, part.log_e, heights)
         for first, last in extents.tolist():
@@ -107,20 +105,13 @@ class Calibrated(Method):
         return super().is_plausible(event) and not _is_only_a_gap(event)
 
     def next_regions(
-        self, region: Region, events: list[Event], candidates: list[Event], allowed: Floats
+        self, region: Region, events: list[Event], significant: list[Event]
     ) -> list[Region]:
-        if region.search.broad_only:
-            searches = self.chromosome_searches
-            within = [r for event in events for r in self.inside(region, event, True, searches)]
-            return within + [r for piece in region.pieces for r in self._beside(events, *piece)]
-        # What is not reported can still be out of the null, and a real event may lie in it.
-        entered = [
-            event
-            for event in candidates
-            if self.is_significant(event, allowed) or math.exp(event.log_e) <= MASK_LEVEL
-        ]
-        parents, searches = [e for e in events if not self.artefact(e)], [region.search]
-        return [r for e in entered for r in self.inside(region, e, e in parents, searches)]
+        if not region.search.broad_only:
+            return super().next_regions(region, events, significant)
+        searches = self.chromosome_searches
+        within = [r for event in events for r in self.inside(region, event, True, searches)]
+        return within + [r for piece in region.pieces for r in self._beside(events, *piece)]
 
     def _beside(self, broad: list[Event], start: int, stop: int) -> list[Region]:
         """What the broad events leave of a chromosome is the background of its other events."""

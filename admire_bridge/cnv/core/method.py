@@ -68,12 +68,6 @@ class Method(ABC):
     def delimit(self, region: Region, fit: Fit, part: Evidence, level: float) -> Iterator[Event]:
         """The events of one direction in one piece of a region."""
 
-    @abstractmethod
-    def next_regions(
-        self, region: Region, events: list[Event], candidates: list[Event], allowed: Floats
-    ) -> list[Region]:
-        """Where to search next, once the `events` among a region's candidates are reported."""
-
     def artefact(self, event: Event) -> str | None:
         """Why a recurrent event is set aside, if it is."""
         return None
@@ -84,8 +78,7 @@ class Method(ABC):
         return [Region(self.genome_search, chromosomes[~apart]), *on_their_own]
 
     def candidates(self, region: Region, fit: Fit, level: float) -> list[Event]:
-        """The outermost events that are reported or masked at this level."""
-        level = max(level, self.mask_level(level))
+        """The outermost events that reach this level."""
         events = [
             event
             for part in fit.evidence
@@ -106,6 +99,15 @@ class Method(ABC):
 
     def lacks_zero(self, event: Event) -> bool:
         return bool(self.markers.own_background[self.markers.chromosome_of(event.start)])
+
+    def next_regions(
+        self, region: Region, events: list[Event], significant: list[Event]
+    ) -> list[Region]:
+        """Where to search next, once the `events` among a region's significant ones are called."""
+        parents = [event for event in events if not self.artefact(event)]
+        # An arm of X is not reported without the sexes, but an event may lie in it.
+        entered = [event for event in significant if event in parents or self.lacks_zero(event)]
+        return [r for e in entered for r in self.inside(region, e, e in parents, [region.search])]
 
     def inside(
         self, region: Region, event: Event, is_reported: bool, searches: list[Search]

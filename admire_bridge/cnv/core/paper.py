@@ -10,7 +10,6 @@ from admire_bridge.cnv.core.evidence import Evidence
 from admire_bridge.cnv.core.intervals import Intervals, stretches
 from admire_bridge.cnv.core.method import Method, Settings
 from admire_bridge.cnv.core.null.gaussian import GaussianModel
-from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 
@@ -43,15 +42,3 @@ class Paper(Method):
             broad = self.is_broad(start, stop)
             at_border = self.touches_border(region, start, stop, sign)
             yield Event(start, stop, sign, broad, log_e, scale, fit, region.parent, at_border)
-
-    def next_regions(
-        self, region: Region, events: list[Event], candidates: list[Event], allowed: Floats
-    ) -> list[Region]:
-        # An arm of X is not reported without the sexes, but an event may lie in it.
-        entered = [
-            event
-            for event in candidates
-            if event in events or (self.lacks_zero(event) and self.is_significant(event, allowed))
-        ]
-        searches = [region.search]
-        return [r for e in entered for r in self.inside(region, e, e in events, searches)]

@@ -39,8 +39,8 @@ class Detection:
         method, level = self.method, float(self.allowed.max())
         fit = runner.fit(region, method.mask_level(level))
         candidates = method.candidates(region, fit, level) if fit else []
-        passing = [event for event in candidates if method.is_significant(event, self.allowed)]
-        called = [event for event in passing if method.is_plausible(event)]
+        significant = [event for event in candidates if method.is_significant(event, self.allowed)]
+        called = [event for event in significant if method.is_plausible(event)]
         events = list(compress(called, runner.are_carried(called)))
-        inner = method.next_regions(region, events, candidates, self.allowed)
+        inner = method.next_regions(region, events, significant)
         return events + runner.each(self.events_in, inner)

@@ -38,6 +38,7 @@ SEGMENTED_WAVE = 3
 PREVAILS, LOW_CHANGE = 0.4, 0.5
 # The error of the shared noise that is taken out of a matrix, as a part of it.
 LEFTOVER = 0.5
+_BIN_BASES = 1000
 _SEVERAL = 3 * LOW_CHANGE
 
 
@@ -132,13 +133,13 @@ def _lowered(cohort: Cohort, changes: Changes, by: Floats, sign: int) -> Cohort:
 
 
 def _probes_in(changes: Changes, cohort: Cohort) -> Floats:
-    """As the caller counted them, and otherwise the markers."""
-    markers: Floats = (changes.stop - changes.start).astype(np.float64)
+    """As the caller counted them, and otherwise as many as a sequenced genome has bins."""
+    bins: Floats = changes.length / _BIN_BASES
     if cohort.probes is None:
-        return markers
+        return bins
     up_to = np.append(0, np.cumsum(cohort.probes))
     counted = up_to[changes.stop_run] - up_to[changes.first_run]
-    return np.where(counted > 0, counted, markers)
+    return np.where(counted > 0, counted, bins)
 
 
 def _lie_in(changes: Changes, markers: Intervals) -> Bools:
