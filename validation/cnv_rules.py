@@ -84,7 +84,6 @@ TARGET_RULES = {
     "telomeric changes count less": (peeling, "TELOMERE_WEIGHT", 1),
     "unstable genomes count less": (peeling, "_patient_weights", lambda _, n: np.ones(n)),
     "uneven passengers": (peeling, "UNEVENNESS", 0),
-    "higher cap on gains": (peeling, "GAIN_CAPS", 1),
     "genes: distance": (confidence, "DISTANCE_COST", 0),
     "genes: spread": (confidence, "SPREADS", 0),
     "genes: margin": (confidence, "MARGIN", 0),
@@ -111,8 +110,8 @@ class Prepared:
     @cache  # noqa: B019
     def _read(self, join):
         options, audit = CnvOptions(**self.options, join=join), Audit()
-        own = read_cohort(self.data, options, audit)
-        study = StudyReader(options).study(own, options, audit)
+        own, annotations = read_cohort(self.data, options, audit)
+        study = StudyReader(options).study(own, annotations, options, audit)
         return study, study.marked(own)
 
     def analysis(self, join=None, **options):

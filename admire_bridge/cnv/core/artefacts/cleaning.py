@@ -162,7 +162,12 @@ def _dropouts(changes: Changes, cohort: Cohort) -> Bools:
 
 def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
     """The part of each change's height."""
-    taken = np.clip(SEGMENTED_WAVE * sign * _noise_in(changes, noise), 0, changes.height)
+    wave = (SEGMENTED_WAVE * sign * _noise_in(changes, noise)).clip(0)
+    taken = np.minimum(wave, changes.height)
+    # Changes that lie on top of one another share one wave.
+    total = coverage(changes.first_run, changes.stop_run, taken, len(noise.cohort.profiles.values))
+    stack = total[(changes.first_run + changes.stop_run - 1) // 2]
+    taken *= np.minimum(wave / stack.clip(1e-9), 1)
     is_there = _lie_mostly_in(changes, _prevailing(changes, taken, noise.cohort))
     return np.where(is_there, np.maximum(taken, changes.height.clip(0, LOW_CHANGE)), taken)
 

@@ -15,7 +15,7 @@ from admire_bridge.numeric.types import Bools, Floats, Ints
 # A place stays in the set while it trails the best by no more than MARGIN, in log2 summed over
 # patients, and SPREADS times the standard deviation of that difference. The first allows for
 # one misplaced breakpoint, and the second for the luck of which patients were sampled.
-MARGIN, SPREADS = 1.4, 0.5
+MARGIN, SPREADS = 1.3, 0.5
 # Taken from a gene's score for each megabase between it and the summit.
 DISTANCE_COST = 1.25
 # A non-coding gene goes before a coding one only if it leads by MARGIN and this part of its score.

@@ -6,7 +6,7 @@ them.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, product
 from typing import NamedTuple
@@ -20,7 +20,6 @@ from admire_bridge.cnv.core.changes import Changes, changes_of, coverage, stacke
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.intervals import intervals
-from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.null.exact import ExactNull
 from admire_bridge.cnv.core.null.windows import SamplesOnBackground
 from admire_bridge.cnv.core.restriction import observed_totals
@@ -35,9 +34,7 @@ SHORT_BASES, LEAST_SHORT_WEIGHT = 5e5, 0.5
 # Changes that run to the end of a chromosome pile up there, whether or not it holds a target.
 TELOMERE_WEIGHT = 0.5
 # The part by which passengers may be denser at a locus than on its chromosome.
-UNEVENNESS = 0.25
-# An amplicon's summit often lies above the events' cap.
-GAIN_CAPS = 2
+UNEVENNESS = 0.1
 # Added to each patient's number of changes, so that a few more or less do not matter.
 _FEW_CHANGES = 3
 _SAME_HEIGHT = 1e-6
@@ -84,58 +81,96 @@ def _on_chromosome(
     (sign, changes, patient_weights), chromosome = task
     markers = cohort.markers
     first, last = markers.by_chromosome[chromosome].tolist()
-    focality = np.zeros(len(changes.start))
-    own = (first <= changes.start) & (changes.start < last)
-    focality[own] = _focality(changes.length[own], markers.spans[chromosome])
+    changes = changes.take(np.flatnonzero((first <= changes.start) & (changes.start < last)))
+    focality = _focality(changes.length, markers.spans[chromosome])
     changes, focality = changes.take(focality > 0), focality[focality > 0]
 
     # Only what goes beyond the sample's neutral level is gained or lost.
-    heights = changes.between(CARRIER_LOG2, cap * GAIN_CAPS if sign == GAIN else cap) * focality
+    heights = changes.between(CARRIER_LOG2, cap) * focality
     heights *= np.sqrt(changes.length / SHORT_BASES).clip(LEAST_SHORT_WEIGHT, 1)
     heights *= np.where((changes.start == first) | (changes.stop == last), TELOMERE_WEIGHT, 1)
     heights *= patient_weights[changes.sample]
-    # A patient's changes can lie only where that patient was measured.
-    measured = _markers_measured(cohort, first, last)[changes.sample]
-    density = heights * np.minimum((changes.stop - changes.start) / measured, 1)
-    weights = changes.between(0, cap) * focality
-    whole_heights = changes.between(0, math.inf)
+    measured = _markers_measured(cohort, first, last)[changes.sample] / (last - first)
+    tested = _Tested(changes.sample, changes.start - first, changes.stop - first, heights, measured)
+    log_share = math.log((last - first) / len(markers) / 2)
 
+    weights, amplitudes = changes.between(0, cap) * focality, changes.between(0, math.inf)
     peaks = []
-    for start, stop, log_e, left in _peeled(changes, heights, density, markers, chromosome):
-        there = left & (changes.start <= start) & (start < changes.stop)
-        amplitudes = np.bincount(changes.sample[there], whole_heights[there])
-        if len(carriers := np.flatnonzero(amplitudes > CARRIER_LOG2)) >= min_patients:
-            peaks.append(Peak(sign, start, stop, log_e, carriers, changes, weights * left))
+    for start, stop, log_e in _peeled(
+        tested.take(heights > 0), markers.positions[first:last], log_share
+    ):
+        start, stop = first + start, first + stop
+        there = (changes.start < stop) & (start < changes.stop)
+        totals = np.bincount(changes.sample[there], amplitudes[there])
+        if len(carriers := np.flatnonzero(totals > CARRIER_LOG2)) >= min_patients:
+            peaks.append(Peak(sign, start, stop, log_e, carriers, changes, weights))
+        weights, amplitudes = weights * ~there, amplitudes * ~there
     return peaks
 
 
-def _peeled(
-    changes: Changes, heights: Floats, density: Floats, markers: Markers, chromosome: int
-) -> Iterator[tuple[int, int, float, Bools]]:
-    """Each summit, highest first, with its log E and the changes that were left until then."""
-    first, last = markers.by_chromosome[chromosome].tolist()
-    n, starts, stops = last - first, changes.start - first, changes.stop - first
-    log_share = math.log(n / len(markers) / 2)
-    left, null = np.ones(len(heights), bool), None
-    while (tested := left & (heights > 0)).any():
-        if null is None:
-            profiles = stacked(
-                changes.sample[tested], starts[tested], stops[tested], heights[tested], n
-            )
-            null = ExactNull(SamplesOnBackground([profiles], intervals([0, n]), map), 1)
-            if not null.samples.vary():
-                return
-            passengers = (1 + UNEVENNESS) * density[tested].sum()
-        total = coverage(starts[tested], stops[tested], heights[tested], n)
-        summit = int(np.argmax(total >= total.max() - _SAME_HEIGHT))
-        log_e = null.log_expected_above_mean(total[summit] - passengers) - log_share
-        if log_e == math.inf:
+class _Tested(NamedTuple):
+    """Changes on one chromosome, counted from its first marker."""
+
+    patient: Ints
+    start: Ints
+    stop: Ints
+    height: Floats
+    # The part of the chromosome on which the patient was measured.
+    measured: Floats
+
+    def take(self, rows: Bools) -> "_Tested":
+        return _Tested._make(column[rows] for column in self)
+
+
+def _peeled(left: _Tested, positions: Ints, log_share: float) -> Iterator[tuple[int, int, float]]:
+    """Each summit, highest first, with its log E. Only strong peaks leave the null."""
+    summits: list[int] = []
+    log_expected = None
+    while len(left.height):
+        log_expected = log_expected or _null_of(left, summits, positions)
+        total = coverage(left.start, left.stop, left.height, len(positions))
+        level = total.max() - _SAME_HEIGHT
+        summit = int(np.argmax(total >= level))
+        if (log_e := log_expected(total[summit]) - log_share) == math.inf:
             return
-        stop = summit + int(np.append(total[summit:] < total[summit] - _SAME_HEIGHT, True).argmax())
-        yield first + summit, first + stop, log_e, left
-        left = left & ((stops <= summit) | (stop <= starts))
+        stop = summit + int(np.append(total[summit:] < level, True).argmax())
+        yield summit, stop, log_e
+        left = left.take((left.stop <= summit) | (stop <= left.start))
+        summits.append(summit)
         if log_e <= math.log(MASK_LEVEL):
-            null = None
+            log_expected = None
+
+
+def _null_of(changes: _Tested, summits: list[int], positions: Ints) -> Callable[[float], float]:
+    """From a height to the log of the number of peaks that shifts would make as high."""
+    n = len(positions)
+    profiles = stacked(changes.patient, changes.start, changes.stop, changes.height, n)
+    null = ExactNull(SamplesOnBackground([profiles], intervals([0, n]), map), 1)
+    if not null.samples.vary():
+        return lambda _: math.inf
+    # Shifts spread the changes over the whole chromosome. But they can lie only where their
+    # patients were measured, and between the summits that were peeled off, so they are denser.
+    # Where markers are uneven, they may be placed at random along those or along the bases.
+    size = changes.stop - changes.start
+    bases = positions[changes.stop - 1] - positions[changes.start] + 1
+    chances = (
+        _chance_to_cover(size, np.array(summits), n),
+        _chance_to_cover(bases, positions[summits], positions[-1] - positions[0] + 1),
+    )
+    mean = max(float(changes.height @ (own / changes.measured).clip(0, 1)) for own in chances)
+    shifted_mean = float(changes.height @ size) / n
+    passengers, scale = (1 + UNEVENNESS) * mean, math.sqrt(shifted_mean / mean)
+    return lambda height: null.log_expected_above_mean((height - passengers) * scale)
+
+
+def _chance_to_cover(size: Ints, summits: Ints, n: int) -> Floats:
+    """At most, at any one marker: for changes that are placed at random but hold no summit."""
+    if not len(summits):
+        return size / n
+    gaps = np.diff(np.sort(summits), append=summits.min() + n)
+    places = (gaps[:, None] - size).clip(0)
+    chance: Floats = np.minimum(size, places.max(axis=0)) / places.sum(axis=0).clip(1)
+    return chance
 
 
 def _focality(length: Ints, span: int) -> Floats:
