@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from cnv_study import arguments, events_of, repeated, show
+from cnv_study import arguments, repeated, result_of, show
 from large_cohorts import found_and_false, write_probes, write_segments
 
 SIZES = {
@@ -24,18 +24,22 @@ def trial(size, n_planted, seed):
         SIZES[size](folder, events=n_planted, seed=100 + seed)
         if size.startswith("probes"):
             markers = folder / "markers.tsv"
-            events = events_of(folder / "matrix.npy", markers=markers, min_kernel=1000)
+            result = result_of(folder / "matrix.npy", markers=markers, min_kernel=1000)
         else:
-            events = events_of(folder / "segments.seg")
+            result = result_of(folder / "segments.seg", resamples=0)
         truth = pd.read_csv(folder / "truth.tsv", sep="\t")
     half = (truth["end"] - truth["start"]) // 2
     reach = truth.assign(start=truth["start"] - half, end=truth["end"] + half)
+    events, targets = result.to_frame(), result.to_frame("targets")
+    targets = targets.assign(event=targets["target"], extent="focal")
     rows = []
     for fdr in (0.25, 0.05):
         reported = events[events["q_value"] <= fdr]
         found, false = found_and_false(reported, truth)
         counts = {"events": len(reported), "found": found, "false": false, "any_false": false > 0}
         counts["beyond_carriers"] = found_and_false(reported, reach)[1]
+        listed = targets[targets["q_value"] <= fdr]
+        counts |= {"targets": len(listed), "targets_found": found_and_false(listed, truth)[0]}
         rows.append({"q": fdr} | counts)
     return rows
 

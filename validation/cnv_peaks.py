@@ -1,5 +1,7 @@
 """How often a peak interval holds the true target, and how events bear the loss of one sample."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from cnv_cohorts import read_segments
@@ -47,21 +49,22 @@ def with_targets(rng, n_samples, reach, noise):
 
 
 def coverage(seed, designs=DESIGNS):
-    """For each target that was found, the peak of the strongest focal event within 2 Mb of it."""
+    """For each target that was found, the strongest peak and the strongest target within 2 Mb."""
     rows = []
     for design in designs:
         data, markers, targets, directions = with_targets(np.random.default_rng(seed), *design)
         result = result_of(data, markers=markers, seed=seed)
-        events = result.to_frame()[["event", "e_value", "level"]]
-        peaks = result.tables["peaks.tsv"].merge(events, on="event")
-        for number, (target, direction) in enumerate(zip(targets, directions, strict=True), 1):
+        peaks = result.to_frame("peaks").merge(result.to_frame()[["event", "e_value"]])
+        tables = {"peak": peaks, "target": result.to_frame("targets")}
+        planted = enumerate(zip(targets, directions, strict=True), 1)
+        for (kind, peaks), (number, (target, direction)) in product(tables.items(), planted):
             near = peaks[
                 (peaks["chrom"] == str(number))
                 & (peaks["direction"] == direction)
                 & ((peaks["summit"] - target).abs() < 2_000_000)
             ]
             rows += [
-                dict(zip(["samples", "reach", "noise"], design, strict=True))
+                dict(zip(["interval", "samples", "reach", "noise"], (kind, *design), strict=True))
                 | {"held": peak.start <= target <= peak.end, "mb": (peak.end - peak.start) / 1e6}
                 for peak in near.nsmallest(1, "e_value").itertuples()
             ]
@@ -106,8 +109,8 @@ def main():
     if "coverage" in given.parts:
         runs = repeated(coverage, "peaks", given)
         summary = {"peaks": ("held", "size"), "held": ("held", "mean"), "mb": ("mb", "median")}
-        show("90% intervals", runs.groupby(["samples", "reach", "noise"]).agg(**summary))
-        print(f"All designs: {runs['held'].mean():.3f} of {len(runs)}")
+        show("90% intervals", runs.groupby(["interval", "samples", "reach", "noise"]).agg(**summary))
+        show("All designs", runs.groupby("interval").agg(**summary))
     if "leave-one-out" in given.parts:
         n_strong, shares = leave_one_out()
         show(f"Share kept of ACC's {n_strong} events with q < 0.01", shares.describe())

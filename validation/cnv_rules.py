@@ -22,6 +22,7 @@ from cnv_cohorts import (
     with_shared_gaps,
 )
 from cnv_simulations import NO_NOISE, judged
+from cnv_targets import scored
 from cnv_study import arguments, show
 
 import admire_bridge as ab
@@ -185,16 +186,12 @@ def tcga_cohorts():
 
 
 def target_figures(_):
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        patch("admire_bridge.cnv.analysis.control_fdr", lambda *_: []),
-    ):
+    tables = {}
+    with patch("admire_bridge.cnv.analysis.control_fdr", lambda *_: []):  # no events are needed
         for name, prepared in tcga_cohorts().items():
             study, own, found = prepared.analysis()
-            Path(folder, name).mkdir()
-            targets = study.findings(own, found).to_frame("targets")
-            targets.to_csv(Path(folder, name, "targets.tsv"), sep="\t", index=False)
-        return runpy.run_path(str(DATA.parent / "tools/score_targets.py"))["score"](folder)["ours"]
+            tables[name] = study.findings(own, found).to_frame("targets")
+    return scored(tables)["ours"]
 
 
 def artefact_figures(repeats):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from cnv_cohorts import cohort, with_shared_gaps
-from cnv_study import arguments, events_of, repeated, show
+from cnv_study import arguments, events_of, repeated, result_of, show
 
 FDRS = [0.25, 0.05, 0.01]
 WHOLE = ["glioma", "laml", "acc", "luad", "crc", "nakao", "neve2006"]
@@ -21,9 +21,12 @@ def genome_shifts(cases, seed):
         if cases == GAPS:
             data, options = with_shared_gaps(data), options | {"gaps": "missing"}
         row = {"cohort": name, "samples": n_samples or "all"}
-        found = True
-        for fdr in FDRS:  # what gives nothing at one level gives nothing at a lower one
+        result = result_of(data, resamples=0, **options)
+        row[FDRS[0]] = found = len(result.to_frame()) > 0
+        for fdr in FDRS[1:]:  # what gives nothing at one level gives nothing at a lower one
             row[fdr] = found = found and len(events_of(data, fdr=fdr, **options)) > 0
+        q_values = result.to_frame("targets")["q_value"]
+        row |= {f"target at {fdr}": (q_values <= fdr).any() for fdr in FDRS}
         rows.append(row)
     return rows
 
@@ -33,14 +36,15 @@ def chromosome_shifts(seed):
     for name in WHOLE:
         source = cohort(name)
         data = source.shifted(np.random.default_rng(seed), within_chromosomes=True)
-        events = events_of(data, **source.options)
+        result = result_of(data, resamples=0, **source.options)
+        events, targets = result.to_frame(), len(result.to_frame("targets"))
         short = (events["end"] - events["start"] < 10_000_000).sum()
-        rows.append({"cohort": name, "under_10_mb": short, "any": short > 0, "all": len(events)})
+        rows.append({"cohort": name, "under_10_mb": short, "any": short > 0, "targets": targets})
     return rows
 
 
 def main():
-    given = arguments(__doc__, 200, ["genome", "subsets", "gaps", "chromosome"])
+    given = arguments(__doc__, 100, ["genome", "subsets", "gaps", "chromosome"])
     studies = {"genome": [(name, 0) for name in WHOLE], "subsets": SUBSETS, "gaps": GAPS}
     for part, cases in studies.items():
         if part in given.parts:

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from admire_bridge.cnv.core.aggregate import aggregate
 from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.null import exact
 from admire_bridge.cnv.core.null.exact import ExactModel
 from admire_bridge.cnv.core.scale_space import smooth
 
@@ -111,3 +112,24 @@ def test_sparse_markers_get_a_wider_null():
 
 def test_constant_samples_have_no_null():
     assert null_of(as_runs(np.tile([0.2, -0.4, 0.0], (50, 1)))) is None
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("window", [0, 2])
+def test_pooling_the_calmer_samples_changes_little_and_errs_on_the_safe_side(
+    sparse, window, monkeypatch
+):
+    rng = np.random.default_rng(4)
+    values = random_steps(rng, 2000, 700, 10) * rng.gamma(2, 0.5, 700).astype(np.float32)
+    if sparse:
+        values *= 0.02
+        for sample, start in enumerate(rng.integers(1990, size=250)):
+            values[start : start + 10, sample] -= rng.uniform(0.3, 1.5)
+    model = exact.ExactModel(markers_at(np.arange(1, 2001)), [as_runs(values)])
+    pooled = model.fit(intervals([0, 2000])).distribution(window)
+    monkeypatch.setattr(exact, "MOST_EXACT", 700)
+    each = model.fit(intervals([0, 2000])).distribution(window)
+    far = (each.levels < 0) & (each.upcrossings < 1) & (each.upcrossings > 1e-4)
+    ratio = np.interp(each.levels[far], pooled.levels, pooled.upcrossings) / each.upcrossings[far]
+    assert 0.9 < ratio.min() <= ratio.max() < 1.3
+    assert not np.allclose(ratio, 1, atol=1e-6)

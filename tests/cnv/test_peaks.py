@@ -32,7 +32,7 @@ def test_the_summit_is_the_region_that_all_carriers_share():
 
 def test_intervals_hold_the_target_at_least_as_often_as_their_confidence():
     held = [row["held"] for seed in range(25) for row in coverage(seed, [(100, 1e6, 0)])]
-    assert len(held) > 120
+    assert len(held) > 240
     assert np.mean(held) >= 0.9
 
 

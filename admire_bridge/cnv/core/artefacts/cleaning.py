@@ -169,7 +169,8 @@ def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
     stack = total[(changes.first_run + changes.stop_run - 1) // 2]
     taken *= np.minimum(wave / stack.clip(1e-9), 1)
     is_there = _lie_mostly_in(changes, _prevailing(changes, taken, noise.cohort))
-    return np.where(is_there, np.maximum(taken, changes.height.clip(0, LOW_CHANGE)), taken)
+    low: Floats = changes.height.clip(0, LOW_CHANGE)
+    return np.where(is_there & (taken < low), low, taken)
 
 
 def _prevailing(changes: Changes, taken: Floats, cohort: Cohort) -> Intervals:

@@ -22,25 +22,47 @@ NEGLIGIBLE = 1e-20
 _COARSER = 4
 _GROUP = _COARSER**2
 _LAST_GROUP = 3 * _GROUP
+# In a larger cohort, all but this many of the widest-ranging samples count as draws from their
+# mean distribution. That keeps the variance, and makes the tail slightly heavier.
+MOST_EXACT = 96
 
 
 @kernel
 def distribution_of_sum(
-    points: Floats, offsets: Ints, step: float, n_rows: int
+    points: Floats, offsets: Ints, step: float, n_rows: int, most_exact: int
 ) -> tuple[Floats, float, float]:
     """Sum the samples of a `Series`.
 
     Returns the first `n_rows` histograms, the level of their first bin, and the width of a bin.
     """
-    parts, origins = [], []
-    for sample in range(len(offsets) - 1):
-        part, origin = _histograms(points[offsets[sample] : offsets[sample + 1]], step, n_rows)
-        parts.append(part)
-        origins.append(origin)
-    n = len(parts)
+    n = len(offsets) - 1
+    lows, highs, modes = np.empty(n), np.empty(n), np.empty(n)
+    for sample in range(n):
+        lows[sample], highs[sample], modes[sample] = _extent(
+            points[offsets[sample] : offsets[sample + 1]]
+        )
+    n_alike = max(n - most_exact, 0)
+    order = np.argsort(highs - lows, kind="mergesort") if n_alike else np.arange(n)
+
+    parts: list[Floats] = []
+    origins: list[float] = []
+    for first in range(n):
+        if 0 < first < n_alike:
+            parts.append(parts[0])
+            origins.append(origins[0])
+        else:
+            samples = order[first : max(n_alike, first + 1)]
+            part, origin = _mean_histograms(
+                points, offsets, samples, lows, highs, modes, step, n_rows
+            )
+            parts.append(part)
+            origins.append(origin)
     while True:
         group = n if n <= _LAST_GROUP else _GROUP
         for first in range(0, n, group):
+            if first and first + group <= n_alike:
+                parts[first // group], origins[first // group] = parts[0], origins[0]
+                continue
             total, origin = parts[first], origins[first]
             for other in range(first + 1, min(first + group, n)):
                 total, dropped = _add(total, parts[other])
@@ -48,29 +70,60 @@ def distribution_of_sum(
             if group == n:
                 return total, origin, step
             parts[first // group], origins[first // group] = _coarsened(total), origin
-        n, step = (n + group - 1) // group, step * _COARSER
+        n, n_alike, step = (n + group - 1) // group, n_alike // group, step * _COARSER
 
 
 @kernel
-def _histograms(points: Floats, step: float, n_rows: int) -> tuple[Floats, float]:
+def _extent(points: Floats) -> tuple[float, float, float]:
+    """The lowest value, the highest, and that of the longest run."""
     values, weights = points[:, 0], points[:, 1]
     low, high, heaviest = float(values[0]), float(values[0]), 0
     for i in range(len(values)):
         low, high = min(low, values[i]), max(high, values[i])
         heaviest = i if weights[i] > weights[heaviest] else heaviest
-    # The longest run falls on a bin exactly, so that most of a quiet sample is not blurred.
-    per_level = 1 / step
-    low = min(low, values[heaviest] - np.ceil((values[heaviest] - low) * per_level) * step)
-    n_bins = int((high - low) * per_level) + 3
-    # Each value is shared between two bins, which keeps the mean. A step is entered as a rise at
-    # its lower end and a fall at its upper end, and the running sum then fills what lies between.
-    sums = np.zeros((n_bins, 3))
-    for i in range(len(values)):
-        at = (values[i] - low) * per_level
+    return low, high, float(values[heaviest])
+
+
+@kernel
+def _mean_histograms(
+    points: Floats,
+    offsets: Ints,
+    samples: Ints,
+    lows: Floats,
+    highs: Floats,
+    modes: Floats,
+    step: float,
+    n_rows: int,
+) -> tuple[Floats, float]:
+    low, high = np.inf, -np.inf
+    for sample in samples:
+        low, high = min(low, lows[sample]), max(high, highs[sample])
+    below = np.ceil(-low / step) + 1
+    sums, origin = np.zeros((int(below + high / step) + 4, 3)), 0.0
+    for sample in samples:
+        # The longest run falls on a bin exactly, so that most of a quiet sample is not blurred.
+        own = modes[sample] - (np.floor(modes[sample] / step + 0.5) + below) * step
+        _enter(points[offsets[sample] : offsets[sample + 1]], own, 1 / step, sums)
+        origin += own / len(samples)
+    histograms = np.zeros((n_rows, len(sums) - 1))
+    for row in range(n_rows):
+        running = 0.0
+        for i in range(len(sums) - 1):
+            running += sums[i, row]
+            histograms[row, i] = (max(running, 0.0) * step if row else sums[i, 0]) / len(samples)
+    return histograms, origin
+
+
+@kernel
+def _enter(points: Floats, origin: float, per_level: float, sums: Floats) -> None:
+    """Each value is shared between two bins, which keeps the mean. A step is entered as a rise at
+    its lower end and a fall at its upper end, and a running sum then fills what lies between."""
+    for i in range(len(points)):
+        at = (points[i, 0] - origin) * per_level
         bin_ = np.uint64(at)
         share = at - bin_
-        sums[bin_, 0] += weights[i] * (1 - share)
-        sums[bin_ + np.uint64(1), 0] += weights[i] * share
+        sums[bin_, 0] += points[i, 1] * (1 - share)
+        sums[bin_ + np.uint64(1), 0] += points[i, 1] * share
         rises, rise_sizes = points[i, 2], points[i, 3]
         bin_ = np.uint64(at + 0.5)
         share = at + 0.5 - bin_
@@ -78,13 +131,6 @@ def _histograms(points: Floats, step: float, n_rows: int) -> tuple[Floats, float
         sums[bin_, 2] += rise_sizes * (1 - share)
         sums[bin_ + np.uint64(1), 1] += rises * share
         sums[bin_ + np.uint64(1), 2] += rise_sizes * share
-    histograms = np.zeros((n_rows, n_bins - 1))
-    for row in range(n_rows):
-        running = 0.0
-        for i in range(n_bins - 1):
-            running += sums[i, row]
-            histograms[row, i] = max(running, 0.0) * step if row else sums[i, 0]
-    return histograms, low
 
 
 @vector_kernel
