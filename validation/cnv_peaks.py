@@ -109,7 +109,9 @@ def main():
     if "coverage" in given.parts:
         runs = repeated(coverage, "peaks", given)
         summary = {"peaks": ("held", "size"), "held": ("held", "mean"), "mb": ("mb", "median")}
-        show("90% intervals", runs.groupby(["interval", "samples", "reach", "noise"]).agg(**summary))
+        show(
+            "90% intervals", runs.groupby(["interval", "samples", "reach", "noise"]).agg(**summary)
+        )
         show("All designs", runs.groupby("interval").agg(**summary))
     if "leave-one-out" in given.parts:
         n_strong, shares = leave_one_out()

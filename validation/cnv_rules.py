@@ -1,19 +1,15 @@
 """What each rule of the default method earns: the same cohorts, with one rule taken out."""
 
 import math
-import runpy
-import tempfile
 import warnings
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from unittest.mock import patch
 
 import cnv_artefacts
 import numpy as np
 import pandas as pd
 from cnv_cohorts import (
-    DATA,
     GLIOMA_OPTIONS,
     SEGMENT_FILES,
     TCGA_FILES,
@@ -22,8 +18,8 @@ from cnv_cohorts import (
     with_shared_gaps,
 )
 from cnv_simulations import NO_NOISE, judged
-from cnv_targets import scored
 from cnv_study import arguments, show
+from cnv_targets import scored
 
 import admire_bridge as ab
 from admire_bridge.cnv.analysis import analyse

@@ -35,7 +35,9 @@ def main():
         for name, result in results.items()
     }
     scores = scored(targets)
-    scores["ours at q <= 0.05"] = scored({n: t.query("q_value <= 0.05") for n, t in targets.items()})["ours"]
+    scores["ours at q <= 0.05"] = scored(
+        {n: t.query("q_value <= 0.05") for n, t in targets.items()}
+    )["ours"]
     scores["our peaks"] = scored(peaks)["ours"]
     show("Eleven TCGA cohorts", pd.DataFrame.from_dict(scores, orient="index"))
 
@@ -44,7 +46,10 @@ def main():
         tables = {kind: results[name].to_frame(kind) for kind in ("targets", "events")}
         widths = pd.DataFrame({kind: target_widths(table, name) for kind, table in tables.items()})
         counts = {kind: len(table) for kind, table in tables.items()}
-        show(f"{name}: {counts}; within 5 Mb, of {len(widths)}: {(widths <= 5).sum().to_dict()}", widths)
+        show(
+            f"{name}: {counts}; within 5 Mb, of {len(widths)}: {(widths <= 5).sum().to_dict()}",
+            widths,
+        )
 
     events = events_of(SEGMENT_FILES["glioma"], method="paper", **GLIOMA_OPTIONS)
     print(f"\nPaper method on the gliomas: {len(events)} events")
@@ -55,7 +60,9 @@ def main():
     normals = GLIOMA_OPTIONS | {"keep": normal_arrays()}
     for fdr in (0.05, 0.25):
         found = result_of(SEGMENT_FILES["glioma"], fdr=fdr, **normals)
-        print(f"Normal arrays at {fdr}: {len(found.to_frame())} events, {len(found.to_frame('targets'))} targets")
+        print(
+            f"Normal arrays at {fdr}: {len(found.to_frame())} events, {len(found.to_frame('targets'))} targets"
+        )
 
 
 if __name__ == "__main__":
