@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from admire_bridge.api.results.comparison import GisticComparison as GisticComparison
     from admire_bridge.api.results.dosage import DosageResult as DosageResult
     from admire_bridge.api.results.expression import TwilightResult as TwilightResult
+    from admire_bridge.api.results.validation import ValidationResult as ValidationResult
+    from admire_bridge.api.validation import validate as validate
     from admire_bridge.cnv.simulation import simulate_cohort as simulate_cohort
     from admire_bridge.dosage.simulation import simulate_dosage as simulate_dosage
     from admire_bridge.expression.simulation import simulate_expression as simulate_expression
@@ -50,6 +52,8 @@ else:
         "GisticComparison": "api.results.comparison",
         "DosageResult": "api.results.dosage",
         "TwilightResult": "api.results.expression",
+        "ValidationResult": "api.results.validation",
+        "validate": "api.validation",
         "simulate_cohort": "cnv.simulation",
         "simulate_dosage": "dosage.simulation",
         "simulate_expression": "expression.simulation",

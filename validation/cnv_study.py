@@ -25,10 +25,14 @@ def arguments(description, repeats, parts):
     return given
 
 
-def result_of(data, **options):
+def quietly(function, *arguments, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ab.AdmireWarning)
-        return ab.admire(data, threads=1, **options)
+        return function(*arguments, threads=1, **options)
+
+
+def result_of(data, **options):
+    return quietly(ab.admire, data, **options)
 
 
 def events_of(data, **options):

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from admire_bridge.api.results.comparison import GisticComparison
     from admire_bridge.api.results.dosage import DosageResult
     from admire_bridge.api.results.expression import TwilightResult
+    from admire_bridge.api.results.validation import ValidationResult
 
-SavedResult: TypeAlias = "CnvResult | CnvCohorts | TwilightResult | GisticComparison | DosageResult"
+SavedResult: TypeAlias = (
+    "CnvResult | CnvCohorts | TwilightResult | GisticComparison | DosageResult | ValidationResult"
+)
 
 
 def load(folder: str | os.PathLike[str]) -> SavedResult:
@@ -55,4 +58,8 @@ def result_class(name: str) -> type[SavedResult]:
             from admire_bridge.api.results.dosage import DosageResult
 
             return DosageResult
+        case "validation" | "ValidationResult":
+            from admire_bridge.api.results.validation import ValidationResult
+
+            return ValidationResult
     raise InputError(f"This release knows no {name} result. Upgrade admire-bridge.")

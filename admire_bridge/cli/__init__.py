@@ -10,7 +10,7 @@ import click
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.version import __version__
 
-_COMMANDS = ["cnv", "twilight", "dosage", "compare", "check", "demo"]
+_COMMANDS = ["cnv", "validate", "twilight", "dosage", "compare", "check", "demo"]
 
 
 class _BadInput(click.ClickException):

@@ -86,7 +86,9 @@ def read_r(value: RObject, role: str, audit: Audit) -> object:
             raise InputError(f"There is no file {path}.")
         value = _call("readRDS", str(path), f"{path.name} is not a file that saveRDS wrote: ")
         audit.read(role.replace("_", " "), path)
-    return from_r(value) if is_r_object(value) else value
+    if not is_r_object(value):
+        return value
+    return from_r(_call(".asCohort" if role in ("data", "normals") else ".asOther", value))
 
 
 def _node_of(value: RObject) -> Any:

@@ -4,7 +4,7 @@
 .ask <- function(name, arguments = list(), of = NULL) {
     request <- .listNode(list(
         name = .pack(name), of = .pack(of),
-        arguments = .listNode(lapply(.prepared(arguments), .pack))
+        arguments = .listNode(lapply(.prepared(arguments, name), .pack))
     ))
     bar <- .progressBar()
     on.exit(bar$clear())
@@ -34,13 +34,24 @@
     lapply(stats::setNames(nm = names), get, envir = frame)
 }
 
-.prepared <- function(arguments) {
+# `name` is that of the function, whose first argument R calls x.
+.prepared <- function(arguments, name) {
+    cohorts <- c("data", "normals")
+    if (any(name %in% c("admire", "check", "read_segments"))) {
+        cohorts <- c(cohorts, "x")
+    }
     if ("seed" %in% names(arguments) && is.null(arguments[["seed"]])) {
         arguments[["seed"]] <- sample.int(.Machine$integer.max, 1L)
     }
     assay <- arguments[["assay"]]
     arguments[["assay"]] <- NULL
-    lapply(arguments, function(x) .withAssay(.withRdsRead(x), assay))
+    Map(function(x, role) {
+        x <- .withRdsRead(x)
+        if (isS4(x) && methods::is(x, "MultiAssayExperiment")) {
+            return(.experimentOf(x, role %in% cohorts, assay))
+        }
+        .withAssay(x, assay)
+    }, arguments, as.character(names(arguments)))
 }
 
 # The engine would read these through rpy2, which must not start inside R.

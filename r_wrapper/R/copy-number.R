@@ -11,6 +11,7 @@
 #'     `data.frame`;
 #'   * probes or bins: a `RangedSummarizedExperiment`, or a matrix with
 #'     `markers`;
+#'   * a `MultiAssayExperiment` that holds one of these;
 #'   * or the paths of files or of a folder.
 #'
 #'   The genome in its `Seqinfo` is the default for `genome`, and its `colData`

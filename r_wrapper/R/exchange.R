@@ -190,12 +190,15 @@
 
 .packRangesList <- function(x) {
     loadNamespace("GenomicRanges")
+    about <- if (methods::is(x, "RaggedExperiment")) {
+        SummarizedExperiment::colData(x)
+    }
     if (!methods::is(x, "GRangesList")) {
         x <- tryCatch(
             methods::as(x, "GRangesList"), error = function(e) .refuseClass(x)
         )
     }
-    about <- S4Vectors::mcols(x, use.names = FALSE)
+    if (is.null(about)) about <- S4Vectors::mcols(x, use.names = FALSE)
     .node(
         "grouped", ranges = .packRanges(BiocGenerics::unlist(x, FALSE, FALSE)),
         sizes = .packColumn(S4Vectors::elementNROWS(x)),
@@ -222,6 +225,61 @@
         "experiment", values = .packMatrix(values),
         samples = .packTable(samples), ranges = ranges
     )
+}
+
+# The experiment of a MultiAssayExperiment that `name` gives, or else the one
+# that can hold copy number (`isCohort`) or expression, with all of the colData.
+.experimentOf <- function(x, isCohort, name = NULL) {
+    all <- as.list(MultiAssayExperiment::experiments(x))
+    are <- function(class) vapply(all, methods::is, NA, class)
+    isRagged <- are("RaggedExperiment")
+    isRanged <- are("RangedSummarizedExperiment")
+    fits <- if (any(isRagged)) isRagged else isRanged
+    if (!isCohort) fits <- !isRagged
+    chosen <- if (is.null(name)) all[fits | length(all) == 1L] else all[name]
+    if (length(chosen) != 1L || is.null(chosen[[1L]])) {
+        .refuse(
+            "The MultiAssayExperiment has the experiments ",
+            toString(names(all)), ". Say which one to use: with assay in R, ",
+            "and otherwise by keeping only that one."
+        )
+    }
+    own <- chosen[[1L]]
+    if (methods::is(own, "ExpressionSet")) own <- Biobase::exprs(own)
+    if (!isS4(own) || methods::is(own, "DelayedMatrix")) {
+        own <- SummarizedExperiment::SummarizedExperiment(as.matrix(own))
+    }
+    .withPrimaries(own, x, names(chosen))
+}
+
+.withPrimaries <- function(experiment, x, name) {
+    map <- MultiAssayExperiment::sampleMap(x)
+    map <- map[map$assay == name, ]
+    primary <- map$primary[match(colnames(experiment), map$colname)]
+    own <- SummarizedExperiment::colData(experiment)
+    shared <- SummarizedExperiment::colData(x)[primary, , drop = FALSE]
+    own[setdiff(names(shared), names(own))] <- shared[
+        setdiff(names(shared), names(own))
+    ]
+    if (anyDuplicated(primary) && is.null(own[["patient"]])) {
+        own$patient <- primary
+    }
+    SummarizedExperiment::colData(experiment) <- own
+    # The experiments then share their names. A barcode says more, and stays.
+    isBarcode <- startsWith(colnames(experiment), "TCGA")
+    if (!anyDuplicated(primary) && !any(isBarcode)) {
+        colnames(experiment) <- primary
+    }
+    experiment
+}
+
+# A MultiAssayExperiment that rpy2 hands over, as either of the two.
+.asCohort <- function(x) .narrowed(x, TRUE)
+.asOther <- function(x) .narrowed(x, FALSE)
+
+.narrowed <- function(x, isCohort) {
+    isMulti <- isS4(x) && "MultiAssayExperiment" %in% class(x)
+    if (isMulti) .experimentOf(x, isCohort) else x
 }
 
 .packResult <- function(x) {

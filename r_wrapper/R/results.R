@@ -36,10 +36,10 @@
 #' @name AdmireResult
 #' @aliases AdmireResult-class CnvResult-class TwilightResult-class
 #'   GisticResult-class GisticComparison-class DosageResult-class
-#'   CnvCohorts-class
+#'   CnvCohorts-class ValidationResult-class
 #' @importFrom methods new setClass setMethod show
 #' @exportClass AdmireResult CnvResult TwilightResult GisticResult
-#' @exportClass GisticComparison DosageResult CnvCohorts
+#' @exportClass GisticComparison DosageResult CnvCohorts ValidationResult
 NULL
 
 # `record` is JSON, as R's lists cannot tell 1 from [1]. A large table that only
@@ -56,13 +56,15 @@ setClass(
 setClass("TwilightResult", contains = "AdmireResult")
 setClass("GisticResult", contains = "AdmireResult")
 setClass("GisticComparison", contains = "AdmireResult")
+setClass("ValidationResult", contains = "AdmireResult")
 setClass("DosageResult", contains = "AdmireResult")
 
 .mainTables <- list(
     CnvResult = "events", TwilightResult = c("genes", "permutations"),
     GisticResult = "peaks",
     GisticComparison = c("comparison", "target_comparison"),
-    DosageResult = "dosage", CnvCohorts = "events"
+    DosageResult = "dosage", CnvCohorts = "events",
+    ValidationResult = "validation"
 )
 
 .expect <- function(x, class) {

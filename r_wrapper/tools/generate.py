@@ -20,6 +20,7 @@ WIDTH = 80
 
 R_NAMES = {
     "admire": "admire",
+    "validate": "validateTargets",
     "check": "checkCohort",
     "read_segments": "importSegments",
     "simulate_cohort": "simulateCohort",
@@ -33,8 +34,11 @@ R_NAMES = {
     "simulate_dosage": "simulateDosage",
 }
 # A function that takes a SummarizedExperiment has one more argument in R, to choose its assay.
-WITH_ASSAY = {"admire", "check", "twilight", "filter_permutations", "dosage_test"}
-ASSAY_HELP = "Name or number of the assay of a SummarizedExperiment; by default the first."
+WITH_ASSAY = {"admire", "validate", "check", "twilight", "filter_permutations", "dosage_test"}
+ASSAY_HELP = (
+    "Name or number of the assay of a SummarizedExperiment; by default the first. Of a "
+    "MultiAssayExperiment, the experiment; by default the only one that fits."
+)
 SEED_HELP = " By default it is drawn from R's generator, so that set.seed() fixes the run."
 
 

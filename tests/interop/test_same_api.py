@@ -64,6 +64,7 @@ PARTS = {
         "gisticByPeak": "calls copy_changes",
         "resultTable": "arms peak_genes",
     },
+    "ValidationResult": {"validatedByTarget": "targets target_calls samples"},
     "GisticComparison": {"gisticMatches": "ranges"},
     "DosageResult": {
         "dosageGenes": "genes gene",

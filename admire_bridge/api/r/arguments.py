@@ -35,6 +35,8 @@ def call_with(function: Callable[..., object], arguments: Mapping[str, object]) 
     implied = _implied_options(data, ranges)
     if isinstance(matrix := arguments.get(_EXPRESSION), Experiment) and matrix.counts:
         implied["transform"] = "log-cpm"  # estimated counts are not whole numbers
+    if isinstance(regions := arguments.get("result"), Ranges):
+        implied["target_genome"] = _implied_options(regions, regions)["genome"]
     for name, value in implied.items():
         if name in parameters and plain.get(name) is None:
             plain[name] = value

@@ -39,15 +39,15 @@ _LONGEST_INTRON = 1_000_000
 
 def read_genes(source: object, audit: Audit) -> pd.DataFrame:
     """A row for each locus of each gene."""
-    table, genes = _ranges(source, audit, "genes", (*_NAMES, *_ENTREZ, *_ENSEMBL))
-    entrez = _text(table, _ENTREZ).str.replace(_NUMBER_FORMATTING, "", regex=True)
+    table, genes = read_ranges(source, audit, "genes", (*_NAMES, *_ENTREZ, *_ENSEMBL))
+    entrez = column_text(table, _ENTREZ).str.replace(_NUMBER_FORMATTING, "", regex=True)
     genes["entrez"] = entrez.str.extract(r"^([1-9]\d*)$")[0].fillna("")
-    genes["ensembl"] = _text(table, _ENSEMBL).str.extract(r"^(ENS[A-Z]*G\d+)")[0].fillna("")
-    genes["gene"] = _text(table, _NAMES, 3)
-    for other in (genes["ensembl"], genes["entrez"], _text(table, ("gene_id", ""))):
+    genes["ensembl"] = column_text(table, _ENSEMBL).str.extract(r"^(ENS[A-Z]*G\d+)")[0].fillna("")
+    genes["gene"] = column_text(table, _NAMES, 3)
+    for other in (genes["ensembl"], genes["entrez"], column_text(table, ("gene_id", ""))):
         genes["gene"] = genes["gene"].mask(genes["gene"].isin(("", ".", "NA")), other)
-    is_whole = _text(table, ("feature", "type")).str.lower().str.endswith("gene")
-    if is_whole.any() and (_text(table, ("feature", "type")) == "exon").any():
+    is_whole = column_text(table, ("feature", "type")).str.lower().str.endswith("gene")
+    if is_whole.any() and (column_text(table, ("feature", "type")) == "exon").any():
         genes = genes[is_whole]
     unnamed = genes["gene"] == ""
     if unnamed.all():
@@ -62,8 +62,10 @@ def read_genes(source: object, audit: Audit) -> pd.DataFrame:
 
 def read_bands(source: object, audit: Audit) -> pd.DataFrame:
     """The columns of UCSC's cytoBand table: chrom, start, end, band and stain."""
-    table, bands = _ranges(source, audit, "bands", (*_BAND, *_STAIN))
-    bands = bands.assign(band=_text(table, _BAND, 3), stain=_text(table, _STAIN, 4).str.lower())
+    table, bands = read_ranges(source, audit, "bands", (*_BAND, *_STAIN))
+    bands = bands.assign(
+        band=column_text(table, _BAND, 3), stain=column_text(table, _STAIN, 4).str.lower()
+    )
     if (bands["band"] == "").all():
         raise InputError(
             f"{table.name} must name its bands, in a column band or the fourth. {table.listing()}"
@@ -92,7 +94,7 @@ def _table(source: object, audit: Audit, role: str, known: tuple[str, ...]) -> T
     return replace(read_table(frame, audit, role), name=f"The {role} of {path.name}")
 
 
-def _ranges(
+def read_ranges(
     source: object, audit: Audit, role: str, known: tuple[str, ...]
 ) -> tuple[Table, pd.DataFrame]:
     """The table, and its chrom, start and end, 1-based. A file without a header is BED."""
@@ -123,7 +125,7 @@ def _ranges(
     return table, pd.DataFrame(columns)
 
 
-def _text(table: Table, names: tuple[str, ...], place: int | None = None) -> pd.Series:
+def column_text(table: Table, names: tuple[str, ...], place: int | None = None) -> pd.Series:
     """The column with one of the names, or at its place in BED; "" throughout if there is none."""
     column = table.find(*names) if table.header else place
     is_there = column is not None and column < table.width

@@ -16,6 +16,9 @@ test_that("each cohort of colData is analysed as its subset", {
         GenomicRanges::granges(cnvEvents(alone))
     )
     expect_identical(as.data.frame(results)$cohort, events$cohort)
+    expect_equal(
+        sum(cnvTargets(results)$cohort == "LUAD"), length(cnvTargets(alone))
+    )
     expect_output(show(results), "2 cohorts by type")
     expect_error(cnvPeaks(results), "Take one", class = "admireInputError")
 })

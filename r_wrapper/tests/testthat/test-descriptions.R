@@ -14,6 +14,42 @@ test_that("events by sample are a RangedSummarizedExperiment", {
     expect_setequal(cnvGroups(human)$event, rownames(byEvent))
 })
 
+test_that("targets come with their carriers and the sheet", {
+    byTarget <- cnvByTarget(human)
+    targets <- cnvTargets(human)
+    expect_gt(length(targets), 1L)
+    expect_identical(unname(rowRanges(byTarget)), targets)
+    carriers <- rowSums(assay(byTarget, "calls") > 0)
+    expect_equal(unname(carriers), targets$n_patients)
+    expect_identical(byTarget$site, sheet$site)
+    changed <- abs(assay(cnvByArm(human), "calls"))
+    expect_equal(byTarget$aneuploidy, unname(colSums(changed, na.rm = TRUE)))
+    expect_setequal(cnvTargetGroups(human)$target, targets$target)
+    expect_true(all(cnvCooccurrence(human)$other_target %in% targets$target))
+    expect_true("reason" %in% names(mcols(cnvArtefacts(human))))
+    expect_output(show(human), paste(length(targets), "targets at FDR"))
+    older <- human
+    older@tables[c("targets.tsv", "artefacts.tsv")] <- NULL
+    expect_gt(length(cnvTargets(older)), 0L)
+    matches <- gisticMatches(compareGistic(human, human))
+    expect_setequal(matches$other, targets$target)
+})
+
+test_that("ranges are validated, on their own build only", {
+    truth <- cohort$truth
+    checked <- validateTargets(truth, segments, sampleSheet = sheet)
+    byTarget <- validatedByTarget(checked)
+    expect_identical(unname(ranges(byTarget)), ranges(truth))
+    expect_gt(sum(rowData(byTarget)$validated), 3L)
+    expect_identical(byTarget$site, sheet$site)
+    expect_identical(loadResult(saveResult(checked, tempfile())), checked)
+    expect_warning(validateTargets(human, segments), class = "admireWarning")
+    GenomeInfoDb::genome(truth) <- "hg38"
+    expect_error(
+        validateTargets(truth, segments, genome = "hg19"), "builds differ"
+    )
+})
+
 test_that("a gene's value is that of the segment around it", {
     plain <- quickAdmire(segments, genome = "hg19", center = "none", join = 0)
     byGene <- cnvByGene(plain)
@@ -45,7 +81,7 @@ test_that("GISTIC's files are written, read and compared", {
     folder <- saveResult(human, tempfile(), gistic = TRUE, report = TRUE)
     expect_true(file.exists(file.path(folder, "report.html")))
     gistic <- importGistic(file.path(folder, "gistic"))
-    expect_true(all(start(cnvPeaks(human)) %in% start(gisticPeaks(gistic))))
+    expect_true(all(start(cnvTargets(human)) %in% start(gisticPeaks(gistic))))
     expect_setequal(colnames(gisticByPeak(gistic)), sheet$sample)
     expect_gt(length(gisticScores(gistic)), 0L)
     comparison <- compareGistic(human, gistic)

@@ -1,0 +1,1 @@
+"""Whether targets that were found elsewhere hold in a new cohort."""
