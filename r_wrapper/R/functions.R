@@ -86,7 +86,8 @@
 #'   peaks.
 #' @param confidence Confidence of the peak intervals.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
-#'   default the first.
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
 #' @export
 admire <- function(
     x,
@@ -140,6 +141,93 @@ admire <- function(
     .ask("admire", .arguments())
 }
 
+#' @rdname validateTargets
+#' @param keep List of the samples to analyse.
+#' @param sampleSheet Table with a row for each sample, and its patient, sex or
+#'   ploidy.
+#' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
+#'   against it.
+#' @param format Caller that wrote the input; by default its columns tell. One
+#'   of `"facets"`, `"sequenza"`, `"purple"`, `"battenberg"`,
+#'   `"battenberg-clones"`, `"ascat"`, `"ascatngs"`, `"gdc-ascat"`,
+#'   `"absolute"`, `"titancna"`, `"dragen"`, `"canvas"`, `"cnvkit"`, `"gatk"`,
+#'   `"ichorcna"`, `"qdnaseq"`, `"qdnaseq-bins"`, `"freec-ratio"`, `"freec"`,
+#'   `"wisecondorx"`, `"cnmops"`, `"gdc"`, `"depmap"`, `"depmap-wgs"`, `"ccle"`,
+#'   `"pscbs"`, `"dnacopy"`, `"xena"`, `"seg"`, `"matrix"`.
+#' @param valueScale What the values are; by default the caller or the numbers
+#'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
+#' @param gaps What a gap between a sample's segments means; neutral if only
+#'   alterations are listed. One of `"missing"`, `"neutral"`.
+#' @param ploidy Ploidy of every sample, for absolute copies; by default each
+#'   sample's own.
+#' @param coordinateBase 0 if starts are 0-based as in BED, 1 if as in SEG; by
+#'   default the caller tells.
+#' @param sampleColumn Name or number of the column with the sample.
+#' @param chromColumn Name or number of the column with the chromosome.
+#' @param startColumn Name or number of the column with a segment's start or a
+#'   probe's position.
+#' @param endColumn Name or number of the column with a segment's end.
+#' @param countColumn Name or number of the column with a segment's number of
+#'   markers.
+#' @param valueColumn Name or number of the column with a segment's value.
+#' @param markers Table of markers (name, chromosome, position); by default they
+#'   are inferred.
+#' @param sampleNames List of an array's samples, in the order of its columns.
+#' @param exclude Regions or markers to leave out: a BED file or GISTIC's CNV
+#'   file.
+#' @param patient Column of patients in the sample sheet or the input; by
+#'   default 'patient', or barcodes.
+#' @param sex Column of the sample sheet with the sex; by default 'sex' or
+#'   'gender'.
+#' @param center Centre each sample on its autosomes. One of `"median"`,
+#'   `"mean"`, `"none"`.
+#' @param join Join segments of up to this many markers to a neighbour; by
+#'   default 3, and 0 with the paper's method.
+#' @param mergeReplicates Count near-identical profiles as one patient.
+#' @param fdr False discovery rate at which a target counts as validated.
+#' @param targetGenome Genome build of a BED file of targets. A result records
+#'   its own.
+#' @param bands Table of chromosome bands; by default the result's, or those of
+#'   hg19 or hg38.
+#' @param threads Threads to use; by default every core. The result is the same.
+#' @param assay Name or number of the assay of a SummarizedExperiment; by
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
+#' @export
+validateTargets <- function(
+    x,
+    data,
+    keep = NULL,
+    sampleSheet = NULL,
+    genome = NULL,
+    format = NULL,
+    valueScale = NULL,
+    gaps = NULL,
+    ploidy = NULL,
+    coordinateBase = NULL,
+    sampleColumn = NULL,
+    chromColumn = NULL,
+    startColumn = NULL,
+    endColumn = NULL,
+    countColumn = NULL,
+    valueColumn = NULL,
+    markers = NULL,
+    sampleNames = NULL,
+    exclude = NULL,
+    patient = NULL,
+    sex = NULL,
+    center = "median",
+    join = NULL,
+    mergeReplicates = TRUE,
+    fdr = 0.05,
+    targetGenome = NULL,
+    bands = NULL,
+    threads = NULL,
+    assay = NULL
+) {
+    .ask("validate", .arguments())
+}
+
 #' @rdname checkCohort
 #' @param keep List of the samples to analyse.
 #' @param sampleSheet Table with a row for each sample, and its patient, sex or
@@ -184,7 +272,8 @@ admire <- function(
 #'   default 3, and 0 with the paper's method.
 #' @param mergeReplicates Count near-identical profiles as one patient.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
-#'   default the first.
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
 #' @export
 checkCohort <- function(
     x,
@@ -354,7 +443,8 @@ simulateCohort <- function(
 #' @param lineConfidence Level of the confidence line around the expected
 #'   scores.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
-#'   default the first.
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
 #' @export
 twilightTest <- function(
     x,
@@ -437,7 +527,8 @@ twilightTest <- function(
 #' @param filterStep Filtering: permutations added to those kept in each round.
 #' @param filterDraws Filtering: new permutations tried in each round.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
-#'   default the first.
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
 #' @export
 filterPermutations <- function(
     x,
@@ -567,7 +658,8 @@ compareGistic <- function(
 #' @param permutations Number of permutations, the observed labelling included;
 #'   all, if there are no more.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
-#'   default the first.
+#'   default the first. Of a MultiAssayExperiment, the experiment; by default
+#'   the only one that fits.
 #' @export
 dosageTest <- function(
     x,

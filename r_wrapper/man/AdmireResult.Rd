@@ -9,6 +9,7 @@
 \alias{GisticComparison-class}
 \alias{DosageResult-class}
 \alias{CnvCohorts-class}
+\alias{ValidationResult-class}
 \alias{show,AdmireResult-method}
 \alias{as.data.frame.AdmireResult}
 \alias{resultTable}

@@ -63,6 +63,7 @@ such as a \code{RaggedExperiment}; a result of \code{DNAcopy::segment()}; or a
 \code{data.frame};
 \item probes or bins: a \code{RangedSummarizedExperiment}, or a matrix with
 \code{markers};
+\item a \code{MultiAssayExperiment} that holds one of these;
 \item or the paths of files or of a folder.
 }
 
@@ -200,7 +201,8 @@ peaks.}
 \item{confidence}{Confidence of the peak intervals.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
-default the first.}
+default the first. Of a MultiAssayExperiment, the experiment; by default
+the only one that fits.}
 }
 \value{
 A \code{CnvResult}: see \code{\link[=cnvTargets]{cnvTargets()}} and \link{AdmireResult}. With \code{by}, a

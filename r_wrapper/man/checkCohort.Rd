@@ -99,7 +99,8 @@ default 3, and 0 with the paper's method.}
 \item{mergeReplicates}{Count near-identical profiles as one patient.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
-default the first.}
+default the first. Of a MultiAssayExperiment, the experiment; by default
+the only one that fits.}
 }
 \value{
 A \code{data.frame} of quality figures, with a row for each sample.

@@ -61,7 +61,8 @@ be tested.}
 all, if there are no more.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
-default the first.}
+default the first. Of a MultiAssayExperiment, the experiment; by default
+the only one that fits.}
 }
 \value{
 A \code{DosageResult}. \code{as.data.frame()} gives each event's genes, the

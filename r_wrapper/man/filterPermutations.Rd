@@ -104,7 +104,8 @@ all, if there are no more.}
 \item{filterDraws}{Filtering: new permutations tried in each round.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
-default the first.}
+default the first. Of a MultiAssayExperiment, the experiment; by default
+the only one that fits.}
 }
 \value{
 A \code{TwilightResult}, which can be the \code{permutationFile} of

@@ -142,7 +142,8 @@ always are.}
 scores.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
-default the first.}
+default the first. Of a MultiAssayExperiment, the experiment; by default
+the only one that fits.}
 }
 \value{
 A \code{TwilightResult}. \code{as.data.frame()} gives a row for each gene, in
