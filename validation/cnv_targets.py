@@ -60,9 +60,8 @@ def main():
     normals = GLIOMA_OPTIONS | {"keep": normal_arrays()}
     for fdr in (0.05, 0.25):
         found = result_of(SEGMENT_FILES["glioma"], fdr=fdr, **normals)
-        print(
-            f"Normal arrays at {fdr}: {len(found.to_frame())} events, {len(found.to_frame('targets'))} targets"
-        )
+        events, targets = len(found.to_frame()), len(found.to_frame("targets"))
+        print(f"Normal arrays at {fdr}: {events} events, {targets} targets")
 
 
 if __name__ == "__main__":
