@@ -1,11 +1,14 @@
 """A cohort as tables, which is how a result holds it, saves it and hands it to R."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.core.calling import Calling, Thresholds
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.copies import Copies
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.runtime import scratch
@@ -14,6 +17,8 @@ SAMPLES = "samples.tsv"
 CHROMOSOMES = "cohort/chromosomes.parquet"
 MARKERS = "cohort/markers.parquet"
 VALUES = "cohort/values.parquet"
+COPIES = "cohort/copies.parquet"
+CALLING = "cohort/calling.parquet"
 
 
 def cohort_to_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
@@ -22,7 +27,7 @@ def cohort_to_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     if not profiles.is_matrix:
         values["stop"] = profiles.stops
     patients = [cohort.patient_names[patient] for patient in cohort.patients]
-    return {
+    tables = {
         SAMPLES: pd.DataFrame({"sample": cohort.samples, "patient": patients}),
         CHROMOSOMES: pd.DataFrame(
             {
@@ -34,6 +39,13 @@ def cohort_to_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
         MARKERS: pd.DataFrame({"pos": markers.positions}, copy=False),
         VALUES: pd.DataFrame(values, copy=False),
     }
+    if (copies := cohort.copies) is not None:
+        runs = {name: own.values for name, own in copies._asdict().items()}
+        tables[COPIES] = pd.DataFrame(runs | {"stop": copies.total.stops})
+    if (calling := cohort.calling) is not None:
+        figures = {"source": calling.source.tolist(), "neutral_copies": calling.neutral_copies}
+        tables[CALLING] = pd.DataFrame(figures | calling.thresholds._asdict())
+    return tables
 
 
 def cohort_from_tables(tables: Mapping[str, pd.DataFrame], segmented: bool) -> Cohort:
@@ -56,4 +68,12 @@ def cohort_from_tables(tables: Mapping[str, pd.DataFrame], segmented: bool) -> C
         rows.flags.writeable = True  # as pandas 3 hands it out, every kernel would compile again
         profiles = Profiles.from_rows(rows)
     patients, names = pd.factorize(samples["patient"])
-    return Cohort(markers, tuple(samples["sample"]), profiles, segmented, patients, tuple(names))
+    cohort = Cohort(markers, tuple(samples["sample"]), profiles, segmented, patients, tuple(names))
+    if (table := tables.get(COPIES)) is not None:
+        columns = (table[name].to_numpy() for name in (*Copies._fields, "stop"))
+        cohort = replace(cohort, copies=Copies.of_runs(*columns))
+    if (table := tables.get(CALLING)) is not None:
+        thresholds = Thresholds._make(table[name].to_numpy(float) for name in Thresholds._fields)
+        source, neutral = table["source"].to_numpy(str), table["neutral_copies"].to_numpy(float)
+        cohort = replace(cohort, calling=Calling(source, neutral, thresholds))
+    return cohort

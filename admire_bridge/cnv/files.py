@@ -5,8 +5,17 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from admire_bridge.cnv.annotate.matrices import BySample, calls_by_gene, values_by_gene
+from admire_bridge.cnv.annotate.matrices import (
+    BySample,
+    calls_by_gene,
+    copies_by_gene,
+    loh_by_gene,
+    minor_copies_by_gene,
+    values_by_gene,
+)
+from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import EVENTS, GENES, USUAL_TABLES, CnvFindings, threads_of
 from admire_bridge.folders.format import RECORD, Writer
 from admire_bridge.folders.saved_tables import write_table
@@ -31,6 +40,10 @@ def _matrix(of: Callable[[CnvFindings], BySample]) -> Derivation:
     return write
 
 
+def _of_genes(make: Callable[[pd.DataFrame, Cohort], BySample]) -> Derivation:
+    return _matrix(lambda found: make(found.tables[GENES], found.cohort))
+
+
 _ALWAYS: dict[str, Derivation] = {
     "events.bed": _write_bed,
     "target_calls.tsv": _matrix(lambda found: BySample.of(found.target_calls)),
@@ -42,7 +55,7 @@ _ALWAYS: dict[str, Derivation] = {
     "cooccurrence.tsv": lambda found, path: write_table(found.cooccurrence, path),
 }
 _WITH_GENES: dict[str, Derivation] = {
-    "gene_values.tsv": _matrix(lambda found: values_by_gene(found.tables[GENES], found.cohort)),
+    "gene_values.tsv": _of_genes(values_by_gene),
     "gene_calls.tsv": _matrix(
         lambda found: calls_by_gene(found.tables[GENES], found.cohort, found.arm_values.to_numpy())
     ),
@@ -51,5 +64,14 @@ USUAL_FILES = (RECORD, *USUAL_TABLES, *_ALWAYS)
 
 
 def derived_files(found: CnvFindings) -> dict[str, Writer]:
-    derivations = _ALWAYS | _WITH_GENES if len(found.tables[GENES]) else _ALWAYS
+    derivations, cohort = dict(_ALWAYS), found.cohort
+    if cohort.has_alleles:
+        derivations["arm_loh.tsv"] = _matrix(lambda found: BySample.of(found.arm_loh))
+    if len(found.tables[GENES]):
+        derivations |= _WITH_GENES
+        if cohort.copies is not None:
+            derivations["gene_copies.tsv"] = _of_genes(copies_by_gene)
+        if cohort.has_alleles:
+            derivations["gene_minor_copies.tsv"] = _of_genes(minor_copies_by_gene)
+            derivations["gene_loh.tsv"] = _of_genes(loh_by_gene)
     return {name: partial(write, found) for name, write in derivations.items()}

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate import groups
+from admire_bridge.cnv.annotate.alleles import arm_loh, loh_frequencies
 from admire_bridge.cnv.annotate.arms import (
     aneuploidy_scores,
     arm_calls,
@@ -20,7 +21,13 @@ from admire_bridge.cnv.annotate.arms import (
 from admire_bridge.cnv.annotate.artefacts import artefacts_table
 from admire_bridge.cnv.annotate.cooccurrence import cooccurrence_table
 from admire_bridge.cnv.annotate.loci import Locator
-from admire_bridge.cnv.annotate.matrices import calls_by_gene, values_by_gene
+from admire_bridge.cnv.annotate.matrices import (
+    calls_by_gene,
+    copies_by_gene,
+    loh_by_gene,
+    minor_copies_by_gene,
+    values_by_gene,
+)
 from admire_bridge.cnv.annotate.reference import Reference, builds_of
 from admire_bridge.cnv.annotate.spared import SPARED, are_spared
 from admire_bridge.cnv.annotate.states import States
@@ -95,7 +102,7 @@ class CnvFindings(Findings):
 
     @property
     def target_values(self) -> pd.DataFrame:
-        """Targets x samples: the centred log2 ratio, or NaN."""
+        """Targets x samples: the centred log2 ratio, or that of the absolute copies; or NaN."""
         signs = np.where(self.tables[TARGETS]["direction"] == "gain", 1, -1)[:, None]
         return self._by_sample(signs * self.target_states.level + 0.0, self.tables[TARGETS])
 
@@ -165,8 +172,28 @@ class CnvFindings(Findings):
 
     @property
     def gene_calls(self) -> pd.DataFrame:
-        """Genes x samples: -1 or 1 for a change, -2 or 2 for one beyond the sample's arms."""
+        """Genes x samples: -1 or 1 for a change, -2 for a deep loss and 2 for an amplification."""
         return calls_by_gene(self.tables[GENES], self.cohort, self._arm_values).to_frame()
+
+    @property
+    def gene_copies(self) -> pd.DataFrame:
+        """Genes x samples: the fewest absolute copies of any part; NaN if the input has none."""
+        return copies_by_gene(self.tables[GENES], self.cohort).to_frame()
+
+    @property
+    def gene_minor_copies(self) -> pd.DataFrame:
+        """Genes x samples: the same for the minor allele."""
+        return minor_copies_by_gene(self.tables[GENES], self.cohort).to_frame()
+
+    @property
+    def gene_loh(self) -> pd.DataFrame:
+        """Genes x samples: 1 if an allele is gone, also without a loss of copies; 0; or NaN."""
+        return loh_by_gene(self.tables[GENES], self.cohort).to_frame()
+
+    @property
+    def arm_loh(self) -> pd.DataFrame:
+        """Arms x samples: the share of the arm that has lost an allele, or NaN."""
+        return self._by_sample(arm_loh(self._arm_ranges, self.cohort), self._arm_ranges)
 
     @property
     def arm_values(self) -> pd.DataFrame:
@@ -245,7 +272,11 @@ class CnvFindings(Findings):
 
     @cached_property
     def _arms(self) -> pd.DataFrame:
-        return arm_significance(self._arm_ranges, self._arm_values, self.cohort, self.tables[GENES])
+        cohort = self.cohort
+        arms = arm_significance(self._arm_ranges, self._arm_values, cohort, self.tables[GENES])
+        if cohort.has_alleles:
+            arms["loh_frequency"] = loh_frequencies(self.arm_loh.to_numpy(), cohort)
+        return arms
 
 
 def error_rate(record: dict[str, Any]) -> str:

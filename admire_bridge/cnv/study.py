@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.analysis import Analysis, analyse
+from admire_bridge.cnv.annotate.alleles import sample_columns
 from admire_bridge.cnv.annotate.artefacts import artefacts_table, blind_spots
 from admire_bridge.cnv.annotate.flags import Normals, NormalsReader, flags
 from admire_bridge.cnv.annotate.gene_files import has_bands, read_genes
@@ -100,6 +101,7 @@ class Study:
         tables = self._annotated(cohort, found) | cohort_to_tables(cohort)
         tables |= self._targets(cohort, found, tables[EVENTS])
         tables[SAMPLES]["oversegmented"] = found.oversegmented
+        tables[SAMPLES] = tables[SAMPLES].assign(**sample_columns(cohort))
         findings = CnvFindings(self.record, tables)
         if self.groups is not None:
             tables |= _compared(findings, cohort, self.groups)

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+import numpy as np
+from numpy.typing import NDArray
+
 _PREFIX = re.compile(r"(?i)^chr(om(osome)?)?[_ ]?(?=.)")
 # NCBI numbers the human chromosomes from NC_000001, and the mouse's from NC_000067.
 _ACCESSION = re.compile(r"NC_0000(\d\d)\.\d+")
@@ -47,6 +50,11 @@ def sex_chromosomes(names: Collection[str]) -> tuple[str | None, str | None]:
         return None, None  # X is the tenth
     shared, single = "ZW" if "Z" in names and "X" not in names else "XY"
     return shared if shared in names else None, single if single in names else None
+
+
+def are_autosomes(labels: Collection[str]) -> NDArray[np.bool_]:
+    names = [bare_name(label) for label in labels]
+    return np.array([name not in sex_chromosomes(names) for name in names], bool)
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

@@ -10,7 +10,7 @@ from scipy.stats import poisson_binom
 
 import admire_bridge as ab
 from admire_bridge.cnv.annotate.arms import excess_of_changes
-from admire_bridge.cnv.annotate.genes import gene_calls
+from admire_bridge.cnv.annotate.calls import calls_of, thresholds_of_ratios
 from admire_bridge.cnv.annotate.regions import cohort_profile
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.multiple_testing import q_values
@@ -70,7 +70,7 @@ def test_a_call_of_two_is_beyond_every_arm_of_its_sample():
     values = np.array([[0.1, 0.101, 0.6, 0.601, -0.8, -0.801, np.nan]] * 2).T
     arms = np.array([[0.5, 0.9], [-0.7, -0.2], [np.nan, 0]])
     wanted = [[0, 1, 1, 2, -1, -2, np.nan], [0, 1, 1, 1, -2, -2, np.nan]]
-    np.testing.assert_array_equal(gene_calls(values, arms).T, wanted)
+    np.testing.assert_array_equal(calls_of(values, thresholds_of_ratios(arms)).T, wanted)
 
 
 def test_arms(result, toy):

@@ -4,14 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from admire_bridge.cnv.annotate.regions import cohort_profile, loci_of, markers_of_genes
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.genome.names import bare_name
-from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 
 # A spreadsheet's cell holds 32,767 characters.
@@ -81,22 +78,6 @@ def with_flags(flags: pd.Series, more: Iterable[str | float]) -> pd.Series:
     """Each row's flags and one more, separated by commas."""
     pairs = zip(flags, more, strict=True)
     return text_column([",".join(f for f in pair if isinstance(f, str) and f) for pair in pairs])
-
-
-def gene_calls(values: Floats, arm_values: Floats) -> NDArray[np.float32]:
-    """1 for a gain, and 2 for one beyond any whole arm of that sample; -1 and -2 for losses."""
-    steps = np.zeros(values.shape, np.int8)
-    for sign, is_beyond in ((1, np.greater), (-1, np.less)):
-        for threshold in (CARRIER_LOG2, beyond_arms(arm_values, sign)):
-            steps += np.int8(sign) * is_beyond(values, sign * threshold)
-    return np.where(np.isnan(values), np.float32(np.nan), steps)
-
-
-def beyond_arms(arm_values: Floats, sign: int) -> Floats:
-    """For each sample, how far a change must go in one direction to be at high level."""
-    widest: Floats = np.fmax.reduce(sign * arm_values, axis=0, initial=0)
-    # Rounded, so that a value exactly at the threshold is never beyond it.
-    return (widest + CARRIER_LOG2).round(_RANK_DECIMALS)
 
 
 def band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> list[str]:

@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.annotate.genes import gene_calls
+from admire_bridge.cnv.annotate.calls import called_from_copies, calls_of, thresholds_of
 from admire_bridge.cnv.annotate.regions import DECIMALS, markers_near_genes
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.copies import loh_of, sample_lowest
+from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.folders.number_rows import Rows, write_rows
 from admire_bridge.folders.saved_tables import write_tsv
@@ -64,9 +66,44 @@ def values_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
 
 
 def calls_by_gene(genes: pd.DataFrame, cohort: Cohort, arm_values: Floats) -> BySample:
-    values = values_by_gene(genes, cohort)
-    extremes = np.array([f.reduce(arm_values, axis=0, initial=0) for f in (np.fmin, np.fmax)])
-    return values._replace(rows=lambda block: gene_calls(values.rows(block), extremes))
+    values, thresholds = values_by_gene(genes, cohort), thresholds_of(cohort, arm_values)
+    from_copies = called_from_copies(cohort)
+    lowest = _lowest_by_gene(genes, cohort, cohort.copies and cohort.copies.log_ratios)
+
+    def rows(block: slice) -> NDArray[np.float32]:
+        if not from_copies.any():
+            return calls_of(values.rows(block), thresholds)
+        levels = lowest.rows(block)
+        if not from_copies.all():
+            levels = np.where(from_copies, levels, values.rows(block))
+        return calls_of(levels, thresholds)
+
+    return values._replace(rows=rows)
+
+
+def copies_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
+    return _lowest_by_gene(genes, cohort, cohort.copies and cohort.copies.total)
+
+
+def minor_copies_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
+    return _lowest_by_gene(genes, cohort, cohort.copies and cohort.copies.minor)
+
+
+def loh_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
+    minor = minor_copies_by_gene(genes, cohort)
+    return minor._replace(rows=lambda block: loh_of(minor.rows(block)))
+
+
+def _lowest_by_gene(genes: pd.DataFrame, cohort: Cohort, profiles: Profiles | None) -> BySample:
+    """A gain acts through the whole gene, whereas losing any part of it can disable it."""
+    first, stop = markers_near_genes(genes, cohort.markers)
+
+    def rows(block: slice) -> Floats:
+        if profiles is None:
+            return np.full((len(first[block]), len(cohort.samples)), np.nan)
+        return sample_lowest(profiles, first[block], stop[block]).round(DECIMALS)
+
+    return BySample(pd.Index(genes["gene"]), cohort.samples, rows)
 
 
 def _as_cells(names: Iterable[object]) -> list[bytes]:

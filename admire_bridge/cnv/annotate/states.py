@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from admire_bridge.cnv.annotate.genes import beyond_arms
+from admire_bridge.cnv.annotate.calls import as_called, thresholds_of
 from admire_bridge.cnv.annotate.regions import DECIMALS, patient_means
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2, levels_around
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.types import Bools, Floats, Ints
 
@@ -19,21 +20,28 @@ class States(NamedTuple):
     level: Floats
     # The sample's median over the surroundings.
     around: Floats
-    # What the level must pass to be beyond every whole arm of the sample.
+    # What the level must pass to be a change at high level, and to be one at all.
     high_from: Floats
+    changed_from: Floats
 
     @classmethod
     def at(
         cls, first: Ints, stop: Ints, sign: Ints, cohort: Cohort, arm_values: Floats
     ) -> "States":
-        level = sample_means(cohort.profiles, first, stop)
-        around = levels_around(first, stop, cohort)
-        high_from = np.where(sign[:, None] > 0, *(beyond_arms(arm_values, s) for s in (1, -1)))
+        called, thresholds = as_called(cohort), thresholds_of(cohort, arm_values)
+        level = sample_means(called.profiles, first, stop)
+        around = levels_around(first, stop, called)
+        changed_from, high_from = (
+            np.where(sign[:, None] > 0, up, down)
+            for up, down in zip(thresholds.towards(GAIN), thresholds.towards(LOSS), strict=True)
+        )
         level, around = ((own * sign[:, None]).round(DECIMALS) + 0.0 for own in (level, around))
-        return cls(level, around, high_from)
+        return cls(level, around, high_from, changed_from)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame, n_samples: int) -> "States":
+        if "changed_from" not in table:  # saved before samples had thresholds of their own
+            table = table.assign(changed_from=CARRIER_LOG2)
         return cls._make(table[name].to_numpy(float).reshape(-1, n_samples) for name in cls._fields)
 
     def to_table(self) -> pd.DataFrame:
@@ -49,7 +57,7 @@ class States(NamedTuple):
 
     @property
     def changed(self) -> Bools:
-        return self.level > CARRIER_LOG2
+        return self.level > self.changed_from
 
     @property
     def focal(self) -> Bools:

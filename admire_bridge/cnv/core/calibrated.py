@@ -53,10 +53,11 @@ class Calibrated(Method):
             model = ExactModel(cohort.markers, [shifted[row], *bias, *cohort.leftover_noise])
             return Search(tracks[row], aggregates[row], row, model, signs, share / 2)
 
-        self.genome_search = replace(search(0, GAIN, LOSS, share=GENOME_SHARE), broad_only=True)
+        signs = cohort.directions
+        self.genome_search = replace(search(0, *signs, share=GENOME_SHARE), broad_only=True)
         # Where each sample has a zero of its own, it lies further from that at the chromosome's
         # ends, which gains or losses alone would take for recurrence.
-        self.own_search = search(0, GAIN, LOSS)
+        self.own_search = search(0, *signs)
         self.chromosome_searches = (
             [search(1, GAIN), search(2, LOSS)] if len(sides) > 1 else [self.own_search]
         )
@@ -128,7 +129,7 @@ class Calibrated(Method):
 
 def _sides(cohort: Cohort) -> list[int]:
     """Gains and losses cancel in a sum, but splitting noisy probes at zero costs more power."""
-    return [0, GAIN, LOSS] if cohort.segmented else [0]
+    return [0, GAIN, LOSS] if cohort.segmented and len(cohort.directions) > 1 else [0]
 
 
 def _log_e_when_masked(fit: Fit, start: int, stop: int, sign: int) -> float:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.core.calling import Calling
+from admire_bridge.cnv.core.copies import Copies
+from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.intervals import Intervals
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
@@ -25,12 +28,20 @@ class Cohort:
     patients: NDArray[np.int64]
     # A name for each patient number.
     patient_names: tuple[str, ...]
-    # The rest serves the handling of artefacts, and is not saved.
+    copies: Copies | None = None
+    # None if every sample is called from its plain ratios.
+    calling: Calling | None = None
+    # The rest serves the search and the handling of artefacts, and is not saved.
+    directions: tuple[int, ...] = (GAIN, LOSS)
     # For each run of a segmented cohort: the caller's count of its probes, or 0.
     probes: Floats | None = None
     blind_spots: BlindSpots = field(default_factory=dict)
     # As large as the error of taking shared noise out of a matrix, to be shifted with the patients.
     leftover_noise: tuple[Profiles, ...] = ()
+
+    @property
+    def has_alleles(self) -> bool:
+        return self.copies is not None and not np.isnan(self.copies.minor.values).all()
 
     @property
     def has_known_genome(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS, Event, Fit, Region, Search
+from admire_bridge.cnv.core.event import Event, Fit, Region, Search
 from admire_bridge.cnv.core.evidence import Evidence
 from admire_bridge.cnv.core.intervals import Intervals, stretches
 from admire_bridge.cnv.core.method import Method, Settings
@@ -23,7 +23,7 @@ class Paper(Method):
         total = aggregate(profiles, mapper)
         super().__init__(cohort.markers, total[None], settings, mapper)
         model = GaussianModel(cohort.markers, profiles, self.scales, mapper)
-        both = Search(profiles, total, 0, model, (GAIN, LOSS), share=1 / 2)
+        both = Search(profiles, total, 0, model, cohort.directions, share=1 / 2)
         self.genome_search = self.own_search = both
 
     def family_of(self, event: Event) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.read.measurements import MarkerList, Segments
+from admire_bridge.cnv.read.measurements import MINOR, MarkerList, Segments
 from admire_bridge.cnv.read.tidying import in_order
 from admire_bridge.genome import builds
 from admire_bridge.genome.chromosomes import POSITION_MASK, loci
@@ -47,7 +47,11 @@ def with_neutral_gaps(segments: Segments, markers: MarkerList | None) -> Segment
     gaps = replace(fenced, start=start, end=end).take(fenced.follows() & (start <= end))
     if not segments.altered_only.all():
         gaps = _where_measured(gaps, segments)
-    gaps = replace(gaps, value=np.zeros(len(gaps)), count=np.full(len(gaps), np.nan))
+    gaps = gaps.as_neutral()
+    if gaps.copies is not None and segments.copies is not None:
+        # A caller that tells the alleles lists copy-neutral LOH among its alterations.
+        tells_alleles = segments.per_sample(segments.copies[:, MINOR] >= 0) > 0
+        gaps.copies[tells_alleles[gaps.sample], MINOR] = 1
     return in_order(segments.joined_with(gaps))
 
 

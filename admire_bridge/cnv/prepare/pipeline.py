@@ -1,6 +1,6 @@
 """The steps from input to cohort, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -8,8 +8,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.markers import Markers
-from admire_bridge.cnv.prepare.baseline import centre, level_sex_chromosomes
+from admire_bridge.cnv.prepare.alleles import loh_signal, neutral_copies, place_copies
+from admire_bridge.cnv.prepare.baseline import SexChromosomes, centre, level_sex_chromosomes
+from admire_bridge.cnv.prepare.calls import calling_of
 from admire_bridge.cnv.prepare.neutral_gaps import with_neutral_gaps
 from admire_bridge.cnv.prepare.patients import assign_patients
 from admire_bridge.cnv.prepare.placement import place_probes, place_segments, probes_of_bins
@@ -70,9 +73,24 @@ def prepare(
     samples = read.samples
     is_fixed = np.zeros(len(samples), bool)
     n_segments = np.full(len(samples), np.nan)
+    sexes = np.full(len(samples), "")
+    if read.chromosomes.x is not None or read.chromosomes.y is not None or options.sex:
+        sexes = read_sexes(samples, annotations, options.sex)
+    in_bins, absolute, is_loh = False, None, options.signal == "loh"
     if isinstance(read, Segments):
-        is_fixed, n_segments = read.altered_only, read.per_sample()
-        read = probes_of_bins(read, audit) if are_bins(read) else with_neutral_gaps(read, listed)
+        is_fixed, n_segments, in_bins = read.altered_only, read.per_sample(), are_bins(read)
+        read = read if in_bins else with_neutral_gaps(read, listed)
+        absolute = None if read.copies is None else read
+    if isinstance(read, Segments) and in_bins and not is_loh:
+        read = probes_of_bins(read, audit)
+    # From the copies in any case: tumours can share their LOH by chance.
+    replicates = (
+        replicates_among_probes(read.values)
+        if isinstance(read, Probes)
+        else replicates_among_segments(read)
+    )
+    if is_loh:
+        read = loh_signal(read, sexes, audit)
     chromosomes = read.chromosomes
     excluded = np.zeros(0, np.int64), np.zeros(0, np.int64)
     if options.exclude is not None:
@@ -81,21 +99,19 @@ def prepare(
 
     tracks: Tracks
     if isinstance(read, Probes):
-        replicates = replicates_among_probes(read.values)
         tracks = place_probes(read, excluded, audit, mapper)
     else:
-        replicates = replicates_among_segments(read)
         join = options.markers_joined(join_by_default)
         tracks = place_segments(read, listed, excluded, join, audit)
     segmented = isinstance(read, Segments)
     del read, listed  # or a matrix would be held twice
 
-    centres = centre(tracks, chromosomes, options.center, is_fixed)
-    has_sex_chromosome = chromosomes.x is not None or chromosomes.y is not None
-    sexes = np.full(len(samples), "")
-    if has_sex_chromosome or options.sex:
-        sexes = read_sexes(samples, annotations, options.sex)
-    is_x_apart, x_levels, sexes = level_sex_chromosomes(tracks, chromosomes, samples, sexes, audit)
+    centres = centre(tracks, chromosomes, "none" if is_loh else options.center, is_fixed)
+    is_x_apart, x_levels, sexes = (
+        SexChromosomes(False, np.full(len(samples), np.nan), sexes)
+        if is_loh
+        else level_sex_chromosomes(tracks, chromosomes, samples, sexes, audit)
+    )
 
     kept, covered = tracks.measured()
     if not kept.any():
@@ -103,6 +119,10 @@ def prepare(
     report_empty(list(compress(samples, ~kept)), audit)
     _report_uncovered(tracks.loci[~covered], chromosomes, audit)
     markers = _markers(tracks.loci[covered], chromosomes, is_x_apart)
+    copies, neutral = None, np.full(len(samples), np.nan)
+    if absolute is not None:
+        copies = place_copies(absolute, sexes, tracks.loci[covered], kept)
+        neutral = neutral_copies(absolute)
     samples = tuple(compress(samples, kept))
     number = (np.cumsum(kept) - 1).tolist()
     pairs = [(number[one], number[other]) for one, other in replicates if kept[one] and kept[other]]
@@ -113,10 +133,12 @@ def prepare(
         profiles,
         segmented,
         *assign_patients(samples, pairs, annotations, options, audit),
+        copies=copies,
+        directions=(LOSS,) if is_loh else (GAIN, LOSS),
         probes=tracks.probes_in(profiles) if isinstance(tracks, Runs) else None,
     )
     return Prepared(
-        cohort,
+        replace(cohort, calling=calling_of(cohort, neutral[kept], annotations, options, audit)),
         n_segments[kept],
         centres[kept],
         x_levels[kept],

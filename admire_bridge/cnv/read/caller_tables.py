@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.core.copies import whole
 from admire_bridge.cnv.read.callers.caller import Caller
 from admire_bridge.cnv.read.measurements import Stated
 from admire_bridge.cnv.read.options import InputOptions
-from admire_bridge.cnv.read.recognition import Columns, columns_of
+from admire_bridge.cnv.read.recognition import Columns, Terms, allele_columns, columns_of
 from admire_bridge.cnv.read.source_files import Source
 from admire_bridge.cnv.read.summaries import Summary
 from admire_bridge.cnv.read.table_samples import Samples, samples_of
@@ -45,7 +46,7 @@ class Part:
     # For each sample.
     stated: list[Stated]
     labels: list[str]
-    # For each row: sample and chrom (codes), start, end, count and value.
+    # For each row: sample and chrom (codes), start, end, count, value and, with alleles, copies.
     rows: dict[str, NDArray[Any]]
 
 
@@ -66,7 +67,7 @@ def read_part(source: Source, options: InputOptions, audit: Audit) -> Part:
         end = _bin_ends(sample, chrom, start)
     else:
         end = start if columns.end == columns.start else read_positions(table, columns.end, audit)
-    value = _values(columns)
+    value = _values(columns, columns.values)
     count = np.full(len(table), 1.0 if columns.end in (None, columns.start) else np.nan)
     if columns.count is not None:
         count = table.numbers(columns.count, whole=True)
@@ -101,6 +102,8 @@ def read_part(source: Source, options: InputOptions, audit: Audit) -> Part:
 
     kept = slice(None) if not (spacer | empty).any() else ~(spacer | empty)
     rows = {"sample": sample, "chrom": chrom, "count": count, "value": value}
+    if alleles := allele_columns(table, caller):
+        rows["copies"] = _copies(*(_values(columns, terms) for terms in alleles))
     rows = {name: column[kept] for name, column in rows.items()}
     rows["start"], rows["end"] = (np.maximum(x[kept], 1).astype(np.int64) for x in (start, end))
     title = " + ".join(" x ".join(map(table.title, factors)) for factors in columns.values)
@@ -108,10 +111,20 @@ def read_part(source: Source, options: InputOptions, audit: Audit) -> Part:
     return Part(table.name, reading, samples.names, samples.named_after, stated, labels, rows)
 
 
-def _values(columns: Columns) -> Floats:
+def _copies(total: Floats, allele: Floats) -> Floats:
+    """Rows of the total and the minor copies. A fit can fall a little below zero."""
+    total = np.where(np.isfinite(total), total, np.nan).clip(0)
+    minor = np.minimum(allele, total - allele).clip(0)
+    if not np.isnan(allele).all():
+        # Callers leave the alleles of a single copy open for want of heterozygous sites.
+        minor[np.isnan(minor) & (whole(total) <= 1)] = 0
+    return np.column_stack((total, minor))
+
+
+def _values(columns: Columns, terms: Terms) -> Floats:
     table = columns.table
     value = np.zeros(len(table))
-    for place, factors in enumerate(columns.values):
+    for place, factors in enumerate(terms):
         term = np.prod([table.numbers(column) for column in factors], axis=0)
         # A segment with a single clone has nothing in the columns of the second.
         value = value + (np.nan_to_num(term) if place and len(factors) > 1 else term)

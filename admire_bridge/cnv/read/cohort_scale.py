@@ -9,7 +9,7 @@ import numpy as np
 from admire_bridge.cnv.read import scales
 from admire_bridge.cnv.read.alteration_lists import lists_among_profiles, refuse_unexplained_gaps
 from admire_bridge.cnv.read.caller_tables import Reading
-from admire_bridge.cnv.read.measurements import Segments
+from admire_bridge.cnv.read.measurements import TOTAL, Segments
 from admire_bridge.cnv.read.options import SCALES, ReadOptions
 from admire_bridge.numeric.arrays import how_many, weighted_medians
 from admire_bridge.numeric.types import Bools, Floats, Ints
@@ -33,6 +33,11 @@ class Ploidies(NamedTuple):
     by_user: Floats
     by_caller: Floats
 
+    @property
+    def stated(self) -> Floats:
+        believed = (self.by_caller > 0) & np.isfinite(self.by_caller)
+        return np.where(np.isnan(self.by_user) & believed, self.by_caller, self.by_user)
+
 
 def on_log2_scale(
     segments: Segments,
@@ -46,7 +51,7 @@ def on_log2_scale(
     """Also marks the samples that turn out to list only their alterations."""
     log2 = np.empty(len(segments))
     altered_only = segments.altered_only
-    taken = []
+    are_copies, ploidy, taken = np.zeros(len(segments), bool), ploidies.stated, []
     for number, reading in enumerate(readings):
         rows = reading_of == number
         own = segments.take(rows)
@@ -63,14 +68,21 @@ def on_log2_scale(
             _refuse_absurd(own, reading)
         if options.value_scale not in ("log2", "log10"):
             in_copies |= _whole_copies_among_log_ratios(own, scale, reading, audit)
-        log2[rows] = _converted(own, scale, in_copies, ploidies, unexplained, audit)
+        are_copies[rows] = in_copies[own.sample]
+        log2[rows], baselines = _converted(own, scale, in_copies, ploidies, unexplained, audit)
+        ploidy = np.where(np.isnan(ploidy), baselines, ploidy)
         if scale == "log2" and options.value_scale is None and reading.caller in _MAY_BE_LOG10:
             _doubt_log2(replace(own, value=log2[rows]), reading, audit)
         taken.append(
             f"{reading.caller}, {SCALES[scale]} from {reading.column}, {reading.base}-based"
         )
     audit.understood["format"] = "; ".join(taken)
-    return replace(segments, value=log2, altered_only=altered_only)
+    copies = segments.copies
+    if are_copies.any():
+        copies = np.full((len(segments), 2), np.nan) if copies is None else copies.copy()
+        copies[are_copies, TOTAL] = segments.value[are_copies].clip(0)
+    segments = replace(segments, value=log2, altered_only=altered_only)
+    return segments if copies is None else replace(segments, copies=copies, ploidy=ploidy)
 
 
 def _scale_of(segments: Segments, reading: Reading, given: str | None) -> str:
@@ -136,22 +148,24 @@ def _converted(
     ploidies: Ploidies,
     unexplained: Bools,
     audit: Audit,
-) -> Floats:
+) -> tuple[Floats, Floats]:
+    """The log2 ratios, and the copies that were taken as neutral in each sample."""
     rows = in_copies[segments.sample]
     log2 = np.empty(len(segments))
+    baselines = ploidies.stated
     if rows.any():
         copies = segments.take(rows)
         baselines = _baselines(copies, ploidies, unexplained & ~segments.altered_only, audit)
         log2[rows] = scales.as_log2(copies.value, "copies", baselines[copies.sample], audit)
     log2[~rows] = scales.as_log2(segments.value[~rows], scale, 1.0, audit)
-    return log2
+    return log2, baselines
 
 
 def _baselines(segments: Segments, ploidies: Ploidies, unexplained: Bools, audit: Audit) -> Floats:
     """The copies that count as neutral in each sample. The audit says where each figure is from."""
     by_user = ~np.isnan(ploidies.by_user)
-    by_caller = ~by_user & (ploidies.by_caller > 0) & np.isfinite(ploidies.by_caller)
-    baselines = np.where(by_caller, ploidies.by_caller, ploidies.by_user)
+    baselines = ploidies.stated
+    by_caller = ~by_user & ~np.isnan(baselines)
     is_here = segments.per_sample() > 0
     unknown = np.isnan(baselines) & is_here
     if unknown.any():

@@ -11,7 +11,9 @@ from admire_bridge.genome.chromosomes import POSITION_BITS, Chromosomes, loci
 from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.tables.cells import Cells
 
-_PER_ROW = ("sample", "chrom", "start", "end", "count", "value")
+_PER_ROW = ("sample", "chrom", "start", "end", "count", "value", "copies")
+# The columns of `Segments.copies`.
+TOTAL, MINOR = 0, 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Segments:
     # The number of markers; NaN where unknown.
     count: NDArray[np.float64]
     value: NDArray[np.float64]
+    # If any sample has absolute copies: each row's total and minor ones, and each sample's stated
+    # ploidy. NaN where unknown.
+    copies: Floats | None = None
+    ploidy: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.start)
@@ -54,7 +60,18 @@ class Segments:
         """Some rows, by number or by mask."""
         if rows.dtype == bool and rows.all():
             return self
-        return replace(self, **{name: getattr(self, name)[rows] for name in _PER_ROW})
+        return replace(self, **{name: column[rows] for name, column in self._columns.items()})
+
+    @property
+    def _columns(self) -> dict[str, Any]:
+        return {name: own for name in _PER_ROW if (own := getattr(self, name)) is not None}
+
+    def as_neutral(self) -> Self:
+        """The same stretches without a change, of which the alleles are not known."""
+        rows = replace(self, value=np.zeros(len(self)), count=np.full(len(self), np.nan))
+        if self.copies is None or self.ploidy is None:
+            return rows
+        return replace(rows, copies=np.outer(self.ploidy[self.sample], [1, np.nan]))
 
     def of_samples(self, kept: NDArray[np.bool_]) -> Self:
         """The rows of some samples, which are numbered anew."""
@@ -63,12 +80,13 @@ class Segments:
             rows,
             samples=tuple(compress(self.samples, kept)),
             altered_only=self.altered_only[kept],
+            ploidy=None if self.ploidy is None else self.ploidy[kept],
             sample=(np.cumsum(kept) - 1)[rows.sample],
         )
 
     def joined_with(self, other: Self) -> Self:
         both: dict[str, Any] = {
-            name: np.append(getattr(self, name), getattr(other, name)) for name in _PER_ROW
+            name: np.concatenate((own, getattr(other, name))) for name, own in self._columns.items()
         }
         return replace(self, **both)
 

@@ -27,7 +27,7 @@ class ReadOptions(Options):
 
     keep: object = option(None, "List of the samples to analyse.", Path)
     sample_sheet: object = option(
-        None, "Table with a row for each sample, and its patient, sex or ploidy.", Path
+        None, "Table with a row for each sample, and its patient, sex, purity or ploidy.", Path
     )
     genome: str | None = option(
         None, "Genome build, such as hg19, hg38 or mm10. Positions are checked against it.", str
@@ -52,7 +52,7 @@ class ReadOptions(Options):
     )
     ploidy: float | None = option(
         None,
-        "Ploidy of every sample, for absolute copies; by default each sample's own.",
+        "Ploidy of every sample, for absolute copies and corrected calls; by default each sample's own.",
         float,
         within=(0.5, 32),
     )
@@ -103,6 +103,18 @@ class InputOptions(ReadOptions):
         "0 with the paper's method.",
         int,
         within=(0, 1_000_000),
+    )
+    signal: str = option(
+        "copies",
+        "What to look for: gains and losses of copies, or loh for loss of heterozygosity, which "
+        "needs the copies of both alleles.",
+        choices=("copies", "loh"),
+    )
+    calls: str = option(
+        "copies",
+        "Call each sample from its absolute copies, or from its purity and ploidy, where those are "
+        "known; or from its log2 ratios alone.",
+        choices=("copies", "ratios"),
     )
     merge_replicates: bool = option(True, "Count near-identical profiles as one patient.")
 

@@ -1,6 +1,7 @@
 """Which caller wrote a table, and which of its columns hold what."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,6 +30,8 @@ _FREEC_CALLS = {"gain", "loss", "neutral", "normal"}
 _FEWEST_SAMPLES = 3
 _FEWEST_SIGNED_COLUMNS = 6
 
+Terms = tuple[tuple[int, ...], ...]
+
 
 class Unrecognised(InputError):
     """A table lacks a column that copy numbers need. In a folder, it can be any other file."""
@@ -46,7 +49,7 @@ class Columns:
     end: int | None
     count: int | None
     # The value is the sum of the products of these.
-    values: tuple[tuple[int, ...], ...]
+    values: Terms
     scale: str | None
     base: int
     # The columns that only their contents told.
@@ -147,11 +150,26 @@ def _has_columns(table: Table, caller: Caller) -> bool:
 
 
 def _value_names(table: Table, caller: Caller) -> list[str]:
+    return _present(table, caller.values)
+
+
+def _present(table: Table, names: Iterable[str]) -> list[str]:
     return [
         name
-        for name in caller.values
+        for name in names
         if all(column_key(part) in table.keys for part in re.split("[+*]", name))
     ]
+
+
+def _terms(table: Table, name: str) -> Terms:
+    return tuple(tuple(map(table.require, term.split("*"))) for term in name.split("+"))
+
+
+def allele_columns(table: Table, caller: Caller) -> tuple[Terms, Terms] | None:
+    """Those of the total copies and of one allele, if the table has both."""
+    totals = _present(table, [name for name, own in caller.values.items() if own == "copies"])
+    alleles = _present(table, caller.allele)
+    return (_terms(table, totals[0]), _terms(table, alleles[0])) if totals and alleles else None
 
 
 def _caller_of(table: Table) -> Caller:
@@ -164,9 +182,7 @@ def _caller_of(table: Table) -> Caller:
     return ANY_TABLE
 
 
-def _value_columns(
-    table: Table, caller: Caller, given: str | None
-) -> tuple[tuple[tuple[int, ...], ...], str | None]:
+def _value_columns(table: Table, caller: Caller, given: str | None) -> tuple[Terms, str | None]:
     if (column := chosen_column(table, given, ())) is not None:
         scales = {column_key(n): s for n, s in {**ANY_TABLE.values, **caller.values}.items()}
         return ((column,),), scales.get(table.keys[column])
@@ -174,12 +190,11 @@ def _value_columns(
     if not names:
         return (), None
     scale = caller.values[names[0]]
-    rivals = [name for name in names if caller.values[name] == scale]
+    rivals = [name for name in names if caller.values[name] == scale and "+" not in name]
     if caller is ANY_TABLE and len(rivals) > 1:
         titles = " or ".join(table.title(table.require(name)) for name in rivals)
         raise InputError(f"{table.name}: the value can be {titles}. Choose with --value-column.")
-    terms = [term.split("*") for term in names[0].split("+")]
-    return tuple(tuple(map(table.require, factors)) for factors in terms), scale
+    return _terms(table, names[0]), scale
 
 
 def _with_implied_header(table: Table, options: ReadOptions) -> Table:

@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from admire_bridge.cnv.core.copies import DEEPEST_LOSS
 from admire_bridge.cnv.read.options import SCALES
 from admire_bridge.numeric.arrays import how_many
 from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 
-# The log2 ratio of zero copies: well past the cap, so that it counts as the deepest of losses.
-DEEPEST_LOSS = -5.0
 LARGEST_LOG_RATIO = 100
 
 _CHOOSE = f"Say what they are with --value-scale ({', '.join(SCALES)})"

@@ -52,8 +52,8 @@ def read_segments(data: object, **options: Any) -> pd.DataFrame:
 
     `data` is a file, a folder, a DataFrame or a PyRanges, or a list of them. The columns are
     sample, chrom, start and end (1-based, closed), n_markers, log2 (not centred) and gaps (what a
-    gap in that sample means); and patient, if the input names it. `.attrs["audit"]` says what was
-    understood, dropped and repaired.
+    gap in that sample means); and patient, copies, minor_copies, purity and ploidy, if the input
+    has them. `.attrs["audit"]` says what was understood, dropped and repaired.
     """
     audit = Audit()
     settings = InputOptions(**vars(ReadOptions.given(options)))
@@ -78,6 +78,14 @@ def read_segments(data: object, **options: Any) -> pd.DataFrame:
     patients = np.array([annotations.described.of(name).patient for name in segments.samples])
     if any(patients):
         frame["patient"] = patients[segments.sample]
+    if segments.copies is not None:
+        frame[["copies", "minor_copies"]] = segments.copies
+    stated = [annotations.described.of(name) for name in segments.samples]
+    purity, ploidy = np.array([(own.purity, own.ploidy) for own in stated]).T
+    figures = {"purity": purity, "ploidy": ploidy if segments.ploidy is None else segments.ploidy}
+    for name, of_samples in figures.items():
+        if not np.isnan(of_samples).all():
+            frame[name] = of_samples[segments.sample]
     frame.attrs["audit"] = audit.lines()
     return frame
 
@@ -153,6 +161,7 @@ def _cohort_of(
     segments = Segments(
         samples, chromosomes, altered_only, rows["sample"], chrom, start, end, count, value
     )
+    segments = replace(segments, copies=rows.get("copies"))
     audit.count("missing_values", np.isnan(value).sum(), "segments without a value read as gaps")
     scales.without_infinities(value, audit)
     usable = (chrom >= 0) & ~np.isnan(value)
@@ -163,7 +172,7 @@ def _cohort_of(
     refuse_scattered_probes(segments)
     by_user = np.full(len(samples), options.ploidy or np.nan)
     # Beside log2 ratios, a clinical sheet's ploidy is not needed, and can be a word.
-    if any(reading.scale != "log2" for reading in pool.readings):
+    if "copies" in rows or any(reading.scale != "log2" for reading in pool.readings):
         by_user = annotations.ploidies(samples, options.ploidy)
     ploidy = Ploidies(by_user, np.array([own.ploidy for own in stated]))
     unexplained = np.array([own.gaps is None for own in stated])
@@ -214,6 +223,8 @@ def _pooled(parts: list[Part], audit: Audit) -> _Pool:
         )
     rows = parts[0].rows
     if len(parts) > 1:
+        for part in parts if any("copies" in part.rows for part in parts) else ():
+            part.rows.setdefault("copies", np.full((len(part.rows["start"]), 2), np.nan))
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in rows}
     return _Pool(stated, labels, readings, rows)
 
@@ -227,10 +238,7 @@ def _without_empty_samples(segments: Segments, audit: Audit) -> Segments:
         anywhere = segments.take(
             np.full(len(quiet), np.argmin(loci(segments.chrom, segments.start)))
         )
-        nothing = np.zeros(len(quiet))
-        neutral = replace(
-            anywhere, sample=quiet, end=anywhere.start, value=nothing, count=nothing + np.nan
-        )
+        neutral = replace(anywhere, sample=quiet, end=anywhere.start).as_neutral()
         segments = in_order(segments.joined_with(neutral))
     kept = ~is_empty | segments.altered_only
     report_empty([segments.samples[sample] for sample in np.flatnonzero(~kept)], audit)

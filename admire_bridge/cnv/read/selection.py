@@ -71,6 +71,13 @@ class Annotations:
             raise InputError(broken_rule("A ploidy must be above 0", odd, "Correct it.", "sample"))
         return ploidies
 
+    def figures(self, usual: Sequence[str], samples: Sequence[str]) -> NDArray[np.float64]:
+        """The numbers in a column that no one asked for. It may be absent, or hold words."""
+        column = self.sheet and self.sheet.find(*usual)
+        if self.sheet is None or not column or not self.sheet.is_numeric(column):
+            return np.full(len(samples), np.nan)
+        return self.sheet.numbers(column, self.as_listed(samples))
+
     def as_listed(self, samples: Sequence[str]) -> list[str]:
         """The sheet may name a sample by another barcode, or by its patient."""
         if self.sheet is None:

@@ -142,6 +142,9 @@ def _with_bins_merged(segments: Segments, audit: Audit) -> Segments:
     repeated = segments.follows() & ~starts_run(segments.value)
     if repeated.mean() < 0.5 or not are_bins(segments):
         return segments
+    if segments.copies is not None:
+        for copies in np.nan_to_num(segments.copies, nan=-1).T:
+            repeated &= ~starts_run(copies)
     if (segments.length > 1).any():
         repeated &= segments.start == np.roll(segments.end, 1) + 1
     if repeated.mean() < 0.5:

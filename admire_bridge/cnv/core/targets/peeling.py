@@ -18,7 +18,7 @@ from admire_bridge.cnv.core.calibrated import MASK_LEVEL
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import Changes, changes_of, coverage, stacked
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
+from admire_bridge.cnv.core.event import GAIN
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.null.exact import ExactNull
 from admire_bridge.cnv.core.null.windows import SamplesOnBackground
@@ -57,7 +57,7 @@ def focal_peaks(cohort: Cohort, cap: float, min_patients: int, mapper: Mapper) -
     """Every peak that is not commonplace under the null, however weak."""
     markers, profiles = cohort.markers, patient_profiles(cohort, math.inf)
     tasks = []
-    for sign in (GAIN, LOSS):
+    for sign in cohort.directions:
         changes = changes_of(profiles, markers, sign)
         changes = changes.take(changes.top > 0)
         tasks.append((sign, changes, _patient_weights(changes, profiles.n_samples)))

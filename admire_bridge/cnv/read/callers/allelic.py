@@ -3,6 +3,7 @@
 from admire_bridge.cnv.read.callers.caller import Caller
 
 _BATTENBERG_CLONES = "nMaj1_A*frac1_A+nMin1_A*frac1_A+nMaj2_A*frac2_A+nMin2_A*frac2_A"
+_BATTENBERG_MINOR = "nMin1_A*frac1_A+nMin2_A*frac2_A"
 
 CALLERS = (
     # Also facets-suite, whose second pass ("hisens") resolves focal events, and cnv_facets's VCF.
@@ -10,6 +11,7 @@ CALLERS = (
         "facets",
         ("chrom",),
         {"cnlr.median": "log2", "tcn.em": "copies"},
+        allele=("lcn.em",),
         added_to_name=r"_(hisens|purity)$",
         endings=(
             *(".seg.tsv", "_hisens.cncf.txt", "_purity.cncf.txt", ".cncf.txt", "_cncf.txt"),
@@ -24,6 +26,7 @@ CALLERS = (
         "sequenza",
         ("chromosome", "start.pos", "end.pos", "depth.ratio"),
         {"depth.ratio": "ratio", "CNt": "copies"},
+        allele=("B",),
         count=("N.ratio",),
         endings=("_segments.txt",),
         summaries=("{}_alternative_solutions.txt",),
@@ -33,6 +36,7 @@ CALLERS = (
         "purple",
         ("chromosome", "start", "end", "bafCount"),
         {"copyNumber": "copies"},
+        allele=("minorAlleleCopyNumber", "minorAllelePloidy"),
         count=("depthWindowCount",),
         endings=(".purple.cnv.somatic.tsv",),
         summaries=("{}.purple.purity.tsv",),
@@ -40,7 +44,8 @@ CALLERS = (
     Caller(
         "battenberg",
         ("chr", "startpos", "endpos", "ntot"),
-        {"LogR": "log2", "ntot": "copies"},
+        {"LogR": "log2", _BATTENBERG_CLONES: "copies", "ntot": "copies"},
+        allele=(_BATTENBERG_MINOR,),
         endings=("_copynumber_extended.txt", "_subclones.txt"),
         summaries=("{}_purity_ploidy.txt", "{}_cellularity_ploidy.txt"),
         purity=("purity", "cellularity"),
@@ -49,6 +54,7 @@ CALLERS = (
         "battenberg-clones",
         ("chr", "startpos", "endpos"),
         {_BATTENBERG_CLONES: "copies"},
+        allele=(_BATTENBERG_MINOR,),
         # The files with _1 are from before segments are merged.
         endings=("_copynumber.txt", "_copynumber_1.txt", "_subclones_1.txt"),
         summaries=("{}_purity_ploidy.txt",),
@@ -57,6 +63,7 @@ CALLERS = (
         "ascat",
         ("chr", "startpos", "endpos"),
         {"nMajor+nMinor": "copies"},
+        allele=("nMinor",),
         endings=(".segments.txt", ".cnvs.txt", ".segments_raw.txt"),
         summaries=("{}.purityploidy.txt",),
         purity=("purity", "AberrantCellFraction"),
@@ -65,6 +72,7 @@ CALLERS = (
         "ascatngs",
         ("Normal TCN",),
         {"Tumour TCN": "copies"},
+        allele=("Tumour BCN",),
         implied_header=(
             *("", "chrom", "start", "end"),
             *("Normal TCN", "Normal BCN", "Tumour TCN", "Tumour BCN"),
@@ -77,19 +85,22 @@ CALLERS = (
         "gdc-ascat",
         ("GDC_Aliquot", "Major_Copy_Number"),
         {"Copy_Number": "copies"},
+        allele=("Major_Copy_Number",),
         endings=(".ascat3.allelic_specific.seg.txt", ".ascat2.allelic_specific.seg.txt"),
     ),
     Caller(
         "absolute",
         ("Chromosome",),
         dict.fromkeys(("rescaled_total_cn", "modal_total_cn", "modal_cn"), "copies"),
+        allele=("rescaled.cn.a1", "modal.a1"),
         endings=(".segtab.txt",),
         summaries=("*.ABSOLUTE.table.txt", "../*.ABSOLUTE.table.txt"),
     ),
     Caller(
         "titancna",
         ("Chromosome", "TITAN_call"),
-        {"Median_logR": "log2", "Copy_Number": "copies"},
+        {"Median_logR": "log2", "Corrected_Copy_Number": "copies", "Copy_Number": "copies"},
+        allele=("Corrected_MinorCN", "MinorCN"),
         count=("Length.snp.",),
         added_to_name=r"_cluster\d+$",
         endings=(".titan.ichor.seg.txt", ".segs.txt"),
@@ -101,6 +112,7 @@ CALLERS = (
         "dragen",
         ("CHROM", "DRAGEN"),
         {"CNF": "copies", "SM": "ratio", "CN": "copies"},
+        allele=("MCN",),
         count=("BC",),
         neutral_call=("DRAGEN", "REF"),
         endings=(".cnv.vcf",),
@@ -111,6 +123,7 @@ CALLERS = (
         "canvas",
         ("CHROM", "Canvas"),
         {"CN": "copies"},
+        allele=("MCC",),
         count=("BC",),
         neutral_call=("Canvas", "REF"),
         ploidy=("OverallPloidy",),

@@ -15,6 +15,9 @@ class Caller:
     # The columns that can give the value, the usual one first, each with its scale. None: only
     # the numbers can tell. "a+b" is the sum of two columns, and "a*b" their product.
     values: Mapping[str, str | None]
+    # The columns that can give the copies of one allele, minor or major. With one of them, the
+    # first of the `values` that is in copies is read too, whichever is tested.
+    allele: tuple[str, ...] = ()
     # The columns that can give the number of markers.
     count: tuple[str, ...] = COUNT
     # The coordinate of a chromosome's first base. None: 0 in a BED file, and 1 in any other.

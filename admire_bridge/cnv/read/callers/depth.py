@@ -10,6 +10,7 @@ CALLERS = (
         "cnvkit",
         ("chromosome", "start", "end", "gene", "log2"),
         {"log2": "log2", "cn": "copies"},
+        allele=("cn2",),
         base=0,
         # Before 0.9.14, `batch` merges a focal gain into the gain around it in .call.cns.
         endings=(

@@ -7,6 +7,8 @@ _LOG2_COLUMNS = (
     *("log_ratio", "lrr", "median.logR", "FOLD_CHANGE_LOG"),
 )
 _COPY_COLUMNS = ("copy_number", "total_cn", "total_copy_number", "tcn", "cn", "copies")
+_MAJOR_AND_MINOR = ("major_cn+minor_cn", "nMajor+nMinor")
+_MINOR_COLUMNS = ("minor_copies", "minor_cn", "minor_copy_number", "nMinor", "lcn")
 _COLUMNS_OF_ANY_SCALE = ("Seg.CN", "value", "segVal", "mean", "ratio", "copy_ratio", "score")
 
 
@@ -43,7 +45,9 @@ CALLERS = (
         (),
         dict.fromkeys(_LOG2_COLUMNS, "log2")
         | dict.fromkeys(_COPY_COLUMNS, "copies")
+        | dict.fromkeys(_MAJOR_AND_MINOR, "copies")
         | dict.fromkeys(_COLUMNS_OF_ANY_SCALE),
+        allele=_MINOR_COLUMNS,
         base=None,
         gaps=None,
         implied_header=("sample", "chrom", "start", "end", "n_markers", "Seg.CN"),
