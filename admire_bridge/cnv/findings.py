@@ -203,7 +203,8 @@ class CnvFindings(Findings):
     @property
     def arm_calls(self) -> pd.DataFrame:
         """Arms x samples: 1 for a gain, -1 for a loss, 0 for neither, or NaN."""
-        return self._by_sample(arm_calls(self._arm_values), self._arm_ranges)
+        calls = arm_calls(self._arm_ranges, self._arm_values, self.cohort)
+        return self._by_sample(calls, self._arm_ranges)
 
     @property
     def aneuploidy(self) -> pd.Series:

@@ -97,9 +97,11 @@ cnvCooccurrence <- function(x) .ask("cooccurrence", of = .cnv(x))
 #' * `cnvByEvent()`: `amplitudes`, the mean log2 ratio against the event's
 #'   background, and `calls`, 1 for a carrier of the gain or loss.
 #' * `cnvByGene()`: `values`, the mean centred log2 ratio, and `calls`, from -2
-#'   to 2.
+#'   to 2. From absolute copies also `copies`, `minor` (those of the minor
+#'   allele) and `loh`, 1 for loss of heterozygosity.
 #' * `cnvByArm()`: `values`, the median centred log2 ratio, and `calls`, 1 for a
-#'   gain and -1 for a loss.
+#'   gain and -1 for a loss. From absolute copies also `loh`, the share of the
+#'   arm that has lost an allele.
 #'
 #' `cnvCarriers()` gives a named logical vector, which can be the `labels` of
 #' [twilightTest()].
@@ -131,6 +133,10 @@ cnvByTarget <- function(x) {
 cnvByGene <- function(x) {
     parts <- .ask(c("gene_values", "gene_calls", "genes"), of = .cnv(x))
     assays <- list(values = parts$gene_values, calls = parts$gene_calls)
+    if (.hasCopies(x)) {
+        more <- .ask(c("gene_copies", "gene_minor_copies", "gene_loh"), of = x)
+        assays[c("copies", "minor", "loh")] <- more
+    }
     .bySample(x, assays, .rangesOf(x, parts$genes))
 }
 
@@ -139,6 +145,9 @@ cnvByGene <- function(x) {
 cnvByArm <- function(x) {
     parts <- .ask(c("arm_values", "arm_calls", "arms"), of = .cnv(x))
     assays <- list(values = parts$arm_values, calls = parts$arm_calls)
+    if (.hasCopies(x)) {
+        assays$loh <- .ask("arm_loh", of = x)
+    }
     .bySample(x, assays, .rangesOf(x, parts$arms))
 }
 
@@ -166,6 +175,8 @@ cnvCarriers <- function(x, event) {
     }
     .rangesOf(x, .ask("to_frame", list(table = name), of = x))
 }
+
+.hasCopies <- function(x) "cohort/copies.parquet" %in% names(x@tables)
 
 .bySample <- function(x, assays, ranges) {
     samples <- resultTable(x, "samples")

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.analysis import LEAST_E_VALUE
+from admire_bridge.cnv.annotate.calls import as_called, calls_of, thresholds_of
 from admire_bridge.cnv.annotate.reference import chromosome_numbers
 from admire_bridge.cnv.annotate.regions import DECIMALS, loci_of, markers_within, patient_means
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.profiles import Profiles
@@ -82,10 +82,11 @@ def _medians(profiles: Profiles, sample: int, first: Ints, stop: Ints) -> Floats
     return medians
 
 
-def arm_calls(values: Floats) -> Floats:
-    """1 for a gained arm and -1 for a lost one; NaN stays."""
-    calls: Floats = np.sign(values) * (abs(values) > CARRIER_LOG2) + 0.0
-    return calls
+def arm_calls(arms: pd.DataFrame, values: Floats, cohort: Cohort) -> Floats:
+    """1 for a gained arm and -1 for a lost one, by the rule for genes; NaN stays."""
+    called = as_called(cohort)
+    levels = values if called is cohort else arm_medians(arms, called)
+    return calls_of(levels, thresholds_of(cohort, values)).clip(-1, 1).astype(float)
 
 
 def aneuploidy_scores(arms: pd.DataFrame, calls: Floats) -> Ints:
@@ -99,14 +100,16 @@ def arm_significance(
     arms: pd.DataFrame, values: Floats, cohort: Cohort, genes: pd.DataFrame
 ) -> pd.DataFrame:
     """For gains and for losses: how many patients have each arm changed, and how many would."""
-    levels = patient_means(values, cohort)
+    called, thresholds = as_called(cohort), thresholds_of(cohort, values)
+    levels = patient_means(values if called is cohort else arm_medians(arms, called), cohort)
     measured = ~np.isnan(levels)
     middles = np.sort(np.add(*loci_of(genes, cohort.markers)) // 2)
     low, high = loci_of(arms, cohort.markers)
     n_genes = middles.searchsorted(high, side="right") - middles.searchsorted(low)
     table = arms.assign(n_genes=n_genes, n_patients=measured.sum(axis=1))
     for direction, sign in (("gain", 1), ("loss", -1)):
-        changed = sign * levels > CARRIER_LOG2
+        least, _ = thresholds.towards(sign)
+        changed = sign * levels > patient_means(least[None], cohort)
         expected, p = excess_of_changes(changed, measured)
         table[f"{direction}_frequency"] = changed.sum(axis=1) / table["n_patients"]
         table[f"{direction}_expected"] = expected / table["n_patients"]

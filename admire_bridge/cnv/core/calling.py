@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from admire_bridge.numeric.types import Floats
 
 RATIOS, CORRECTED, COPIES, LOH = "ratios", "corrected ratios", "copies", "LOH"
-# Doubling one chromosome of a haploid tumour twice is no amplification.
+# Copies. In a near-haploid tumour, three are no amplification.
 _LEAST_AMPLIFIED = 5
 
 
@@ -35,7 +35,5 @@ class Calling(NamedTuple):
 
 def borders_in_copies(neutral: Floats, ploidy: Floats) -> Floats:
     """A row for each of the `Thresholds`, halfway between two whole numbers of copies."""
-    amplified = np.maximum(2 * ploidy + 1, _LEAST_AMPLIFIED)
-    return (
-        np.array([neutral + 1, np.maximum(amplified, neutral + 1), neutral, 0 * neutral + 1]) - 0.5
-    )
+    amplified = np.maximum(np.maximum(2 * ploidy, neutral) + 1, _LEAST_AMPLIFIED)
+    return np.array([neutral + 1, amplified, neutral, np.ones(len(neutral))]) - 0.5

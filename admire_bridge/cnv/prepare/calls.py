@@ -26,7 +26,7 @@ from admire_bridge.numeric.arrays import how_many
 from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.audit import Audit
 
-PURITY_COLUMNS = ("purity", "tumor_purity", "tumour_purity", "cellularity")
+_PURITY_COLUMNS = ("purity", "tumor_purity", "tumour_purity", "cellularity")
 # Along the genome: long enough to average a matrix's noise, and mostly within one segment.
 _WINDOWS = 300
 _HIGHEST_PLOIDY = 32
@@ -51,12 +51,11 @@ def calling_of(
         levels = window_levels(cohort)
         corrected &= ~np.isnan(levels).all(axis=0)
     if corrected.any():
-        mixtures = Mixtures.fitted(levels[:, corrected], purity[corrected], ploidy[corrected])
+        mixtures = Mixtures.of(levels[:, corrected], purity[corrected], ploidy[corrected])
         borders = mixtures.log2(borders_in_copies(mixtures.neutral, whole(ploidy[corrected])))
         # In a very impure sample, half a copy is lost in the noise.
         distances[:, corrected] = np.maximum(abs(borders), _LEAST_LOG2)
         neutral[corrected] = mixtures.neutral
-        audit.understood["response"] = f"the ratios are {mixtures.response:.2f} of their full size"
     if not (has_copies | corrected).any():
         return None
     source = np.select([has_copies, corrected], [COPIES, CORRECTED], RATIOS)
@@ -76,9 +75,7 @@ def window_levels(cohort: Cohort) -> Floats:
     """Windows of the autosomes x samples."""
     markers = cohort.markers
     cuts = np.union1d(np.linspace(0, len(markers), _WINDOWS + 1).astype(np.int64), markers.bounds)
-    autosomal = are_autosomes(markers.chromosomes)[
-        markers.bounds.searchsorted(cuts[:-1], "right") - 1
-    ]
+    autosomal = np.repeat(are_autosomes(markers.chromosomes), np.diff(markers.bounds))[cuts[:-1]]
     return sample_means(cohort.profiles, cuts[:-1][autosomal], cuts[1:][autosomal])
 
 
@@ -91,7 +88,7 @@ def _purity_and_ploidy(
 ) -> tuple[Floats, Floats]:
     """What the user says, or else the caller; NaN where that is nothing, or of no use."""
     stated = [annotations.described.of(sample) for sample in samples]
-    purity = annotations.figures(PURITY_COLUMNS, samples)
+    purity = annotations.figures(_PURITY_COLUMNS, samples)
     if np.count_nonzero(purity > 1) > np.count_nonzero(purity <= 1):
         purity = purity / 100
     ploidy = annotations.figures(("ploidy",), samples)

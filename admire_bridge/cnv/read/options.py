@@ -52,7 +52,7 @@ class ReadOptions(Options):
     )
     ploidy: float | None = option(
         None,
-        "Ploidy of every sample, for absolute copies and corrected calls; by default each sample's own.",
+        "Ploidy of every sample, for absolute copies and corrected calls; by default its own.",
         float,
         within=(0.5, 32),
     )

@@ -15,6 +15,7 @@ from admire_bridge.cnv.read.alteration_lists import refuse_unexplained_gaps
 from admire_bridge.cnv.read.caller_tables import Part, Reading, read_part
 from admire_bridge.cnv.read.cohort_scale import Ploidies, on_log2_scale
 from admire_bridge.cnv.read.measurements import MarkerList, Probes, Segments, Stated
+from admire_bridge.cnv.read.omitted_diploid import with_omitted_diploid
 from admire_bridge.cnv.read.options import InputOptions, ReadOptions
 from admire_bridge.cnv.read.probes import matrix_of_array, matrix_of_tables, read_probes
 from admire_bridge.cnv.read.recognition import is_matrix
@@ -170,6 +171,11 @@ def _cohort_of(
         raise InputError(f"No segment has a value in {column}. Check --value-column.")
     segments = segments.take(usable)
     refuse_scattered_probes(segments)
+    reading_of = rows["reading"][usable]
+    are_copies = all(reading.scale == "copies" for reading in pool.readings)
+    if are_copies and options.gaps is None and not altered_only.any():
+        segments, like = with_omitted_diploid(segments, audit)
+        reading_of = reading_of[like]
     by_user = np.full(len(samples), options.ploidy or np.nan)
     # Beside log2 ratios, a clinical sheet's ploidy is not needed, and can be a word.
     if "copies" in rows or any(reading.scale != "log2" for reading in pool.readings):
@@ -177,7 +183,7 @@ def _cohort_of(
     ploidy = Ploidies(by_user, np.array([own.ploidy for own in stated]))
     unexplained = np.array([own.gaps is None for own in stated])
     segments = on_log2_scale(
-        segments, rows["reading"][usable], pool.readings, ploidy, unexplained, options, audit
+        segments, reading_of, pool.readings, ploidy, unexplained, options, audit
     )
     segments = tidy(segments, audit)
     refuse_unexplained_gaps(segments, unexplained & ~segments.altered_only)

@@ -119,3 +119,16 @@ test_that("checkCohort describes each sample", {
     expect_message(samples <- checkCohort(segments), "30 samples")
     expect_setequal(samples$sample, segments$sample)
 })
+
+test_that("absolute copies give assays of copies and LOH", {
+    table <- as.data.frame(segments)[c("sample", "seqnames", "start", "end")]
+    table$minor_cn <- as.integer(segments$log2 > -0.2)
+    table$total_cn <- 2L + (segments$log2 > 0.2)
+    result <- quickAdmire(table, genome = "hg19", signal = "loh")
+    assays <- SummarizedExperiment::assays(cnvByGene(result))
+    expect_identical(assays$loh == 1, assays$minor == 0)
+    expect_setequal(stats::na.omit(c(assays$copies)), 2:3)
+    arms <- cnvByArm(result)
+    expect_contains(SummarizedExperiment::assayNames(arms), "loh")
+    expect_setequal(arms$genome_doubled, 0)
+})
