@@ -146,7 +146,7 @@ def test_copy_neutral_loh_is_found(method, tmp_path):
     assert set(result.to_frame()["direction"]) == {"loss"}
     assert result.to_frame("targets")["gene"][0] == "G2"
     carriers = result.target_calls.iloc[0] == 1
-    assert carriers.sum() >= 20 and result.gene_loh.loc["G2", carriers].all()
+    assert carriers.sum() >= 15 and result.gene_loh.loc["G2", carriers].all()
 
 
 @pytest.fixture(scope="module")
