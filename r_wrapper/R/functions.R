@@ -2,8 +2,8 @@
 
 #' @rdname admire
 #' @param keep List of the samples to analyse.
-#' @param sampleSheet Table with a row for each sample, and its patient, sex or
-#'   ploidy.
+#' @param sampleSheet Table with a row for each sample, and its patient, sex,
+#'   purity or ploidy.
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
@@ -17,8 +17,8 @@
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
 #'   alterations are listed. One of `"missing"`, `"neutral"`.
-#' @param ploidy Ploidy of every sample, for absolute copies; by default each
-#'   sample's own.
+#' @param ploidy Ploidy of every sample, for absolute copies and corrected
+#'   calls; by default its own.
 #' @param coordinateBase 0 if starts are 0-based as in BED, 1 if as in SEG; by
 #'   default the caller tells.
 #' @param sampleColumn Name or number of the column with the sample.
@@ -42,6 +42,12 @@
 #'   `"mean"`, `"none"`.
 #' @param join Join segments of up to this many markers to a neighbour; by
 #'   default 3, and 0 with the paper's method.
+#' @param signal What to look for: gains and losses of copies, or loh for loss
+#'   of heterozygosity, which needs the copies of both alleles. One of
+#'   `"copies"`, `"loh"`.
+#' @param calls Call each sample from its absolute copies, or from its purity
+#'   and ploidy, where those are known; or from its log2 ratios alone. One of
+#'   `"copies"`, `"ratios"`.
 #' @param mergeReplicates Count near-identical profiles as one patient.
 #' @param annotation Genes: a GTF, GFF3, BED or GISTIC .mat file. hg19 and hg38
 #'   need none.
@@ -112,6 +118,8 @@ admire <- function(
     sex = NULL,
     center = "median",
     join = NULL,
+    signal = "copies",
+    calls = "copies",
     mergeReplicates = TRUE,
     annotation = NULL,
     bands = NULL,
@@ -143,8 +151,8 @@ admire <- function(
 
 #' @rdname validateTargets
 #' @param keep List of the samples to analyse.
-#' @param sampleSheet Table with a row for each sample, and its patient, sex or
-#'   ploidy.
+#' @param sampleSheet Table with a row for each sample, and its patient, sex,
+#'   purity or ploidy.
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
@@ -158,8 +166,8 @@ admire <- function(
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
 #'   alterations are listed. One of `"missing"`, `"neutral"`.
-#' @param ploidy Ploidy of every sample, for absolute copies; by default each
-#'   sample's own.
+#' @param ploidy Ploidy of every sample, for absolute copies and corrected
+#'   calls; by default its own.
 #' @param coordinateBase 0 if starts are 0-based as in BED, 1 if as in SEG; by
 #'   default the caller tells.
 #' @param sampleColumn Name or number of the column with the sample.
@@ -183,6 +191,12 @@ admire <- function(
 #'   `"mean"`, `"none"`.
 #' @param join Join segments of up to this many markers to a neighbour; by
 #'   default 3, and 0 with the paper's method.
+#' @param signal What to look for: gains and losses of copies, or loh for loss
+#'   of heterozygosity, which needs the copies of both alleles. One of
+#'   `"copies"`, `"loh"`.
+#' @param calls Call each sample from its absolute copies, or from its purity
+#'   and ploidy, where those are known; or from its log2 ratios alone. One of
+#'   `"copies"`, `"ratios"`.
 #' @param mergeReplicates Count near-identical profiles as one patient.
 #' @param fdr False discovery rate at which a target counts as validated.
 #' @param targetGenome Genome build of a BED file of targets. A result records
@@ -218,6 +232,8 @@ validateTargets <- function(
     sex = NULL,
     center = "median",
     join = NULL,
+    signal = "copies",
+    calls = "copies",
     mergeReplicates = TRUE,
     fdr = 0.05,
     targetGenome = NULL,
@@ -230,8 +246,8 @@ validateTargets <- function(
 
 #' @rdname checkCohort
 #' @param keep List of the samples to analyse.
-#' @param sampleSheet Table with a row for each sample, and its patient, sex or
-#'   ploidy.
+#' @param sampleSheet Table with a row for each sample, and its patient, sex,
+#'   purity or ploidy.
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
@@ -245,8 +261,8 @@ validateTargets <- function(
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
 #'   alterations are listed. One of `"missing"`, `"neutral"`.
-#' @param ploidy Ploidy of every sample, for absolute copies; by default each
-#'   sample's own.
+#' @param ploidy Ploidy of every sample, for absolute copies and corrected
+#'   calls; by default its own.
 #' @param coordinateBase 0 if starts are 0-based as in BED, 1 if as in SEG; by
 #'   default the caller tells.
 #' @param sampleColumn Name or number of the column with the sample.
@@ -270,6 +286,12 @@ validateTargets <- function(
 #'   `"mean"`, `"none"`.
 #' @param join Join segments of up to this many markers to a neighbour; by
 #'   default 3, and 0 with the paper's method.
+#' @param signal What to look for: gains and losses of copies, or loh for loss
+#'   of heterozygosity, which needs the copies of both alleles. One of
+#'   `"copies"`, `"loh"`.
+#' @param calls Call each sample from its absolute copies, or from its purity
+#'   and ploidy, where those are known; or from its log2 ratios alone. One of
+#'   `"copies"`, `"ratios"`.
 #' @param mergeReplicates Count near-identical profiles as one patient.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
 #'   default the first. Of a MultiAssayExperiment, the experiment; by default
@@ -298,6 +320,8 @@ checkCohort <- function(
     sex = NULL,
     center = "median",
     join = NULL,
+    signal = "copies",
+    calls = "copies",
     mergeReplicates = TRUE,
     assay = NULL
 ) {
@@ -306,8 +330,8 @@ checkCohort <- function(
 
 #' @rdname importSegments
 #' @param keep List of the samples to analyse.
-#' @param sampleSheet Table with a row for each sample, and its patient, sex or
-#'   ploidy.
+#' @param sampleSheet Table with a row for each sample, and its patient, sex,
+#'   purity or ploidy.
 #' @param genome Genome build, such as hg19, hg38 or mm10. Positions are checked
 #'   against it.
 #' @param format Caller that wrote the input; by default its columns tell. One
@@ -321,8 +345,8 @@ checkCohort <- function(
 #'   tell. One of `"log2"`, `"log10"`, `"ratio"`, `"copies"`.
 #' @param gaps What a gap between a sample's segments means; neutral if only
 #'   alterations are listed. One of `"missing"`, `"neutral"`.
-#' @param ploidy Ploidy of every sample, for absolute copies; by default each
-#'   sample's own.
+#' @param ploidy Ploidy of every sample, for absolute copies and corrected
+#'   calls; by default its own.
 #' @param coordinateBase 0 if starts are 0-based as in BED, 1 if as in SEG; by
 #'   default the caller tells.
 #' @param sampleColumn Name or number of the column with the sample.

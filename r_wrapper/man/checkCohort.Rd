@@ -27,6 +27,8 @@ checkCohort(
   sex = NULL,
   center = "median",
   join = NULL,
+  signal = "copies",
+  calls = "copies",
   mergeReplicates = TRUE,
   assay = NULL
 )
@@ -36,8 +38,8 @@ checkCohort(
 
 \item{keep}{List of the samples to analyse.}
 
-\item{sampleSheet}{Table with a row for each sample, and its patient, sex or
-ploidy.}
+\item{sampleSheet}{Table with a row for each sample, and its patient, sex,
+purity or ploidy.}
 
 \item{genome}{Genome build, such as hg19, hg38 or mm10. Positions are checked
 against it.}
@@ -56,8 +58,8 @@ tell. One of \code{"log2"}, \code{"log10"}, \code{"ratio"}, \code{"copies"}.}
 \item{gaps}{What a gap between a sample's segments means; neutral if only
 alterations are listed. One of \code{"missing"}, \code{"neutral"}.}
 
-\item{ploidy}{Ploidy of every sample, for absolute copies; by default each
-sample's own.}
+\item{ploidy}{Ploidy of every sample, for absolute copies and corrected
+calls; by default its own.}
 
 \item{coordinateBase}{0 if starts are 0-based as in BED, 1 if as in SEG; by
 default the caller tells.}
@@ -95,6 +97,14 @@ default 'patient', or barcodes.}
 
 \item{join}{Join segments of up to this many markers to a neighbour; by
 default 3, and 0 with the paper's method.}
+
+\item{signal}{What to look for: gains and losses of copies, or loh for loss
+of heterozygosity, which needs the copies of both alleles. One of
+\code{"copies"}, \code{"loh"}.}
+
+\item{calls}{Call each sample from its absolute copies, or from its purity
+and ploidy, where those are known; or from its log2 ratios alone. One of
+\code{"copies"}, \code{"ratios"}.}
 
 \item{mergeReplicates}{Count near-identical profiles as one patient.}
 

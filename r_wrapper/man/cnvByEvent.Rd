@@ -33,9 +33,11 @@ change also stands out from its surroundings.
 \item \code{cnvByEvent()}: \code{amplitudes}, the mean log2 ratio against the event's
 background, and \code{calls}, 1 for a carrier of the gain or loss.
 \item \code{cnvByGene()}: \code{values}, the mean centred log2 ratio, and \code{calls}, from -2
-to 2.
+to 2. From absolute copies also \code{copies}, \code{minor} (those of the minor
+allele) and \code{loh}, 1 for loss of heterozygosity.
 \item \code{cnvByArm()}: \code{values}, the median centred log2 ratio, and \code{calls}, 1 for a
-gain and -1 for a loss.
+gain and -1 for a loss. From absolute copies also \code{loh}, the share of the
+arm that has lost an allele.
 }
 
 \code{cnvCarriers()} gives a named logical vector, which can be the \code{labels} of

@@ -27,8 +27,8 @@ importSegments(
 
 \item{keep}{List of the samples to analyse.}
 
-\item{sampleSheet}{Table with a row for each sample, and its patient, sex or
-ploidy.}
+\item{sampleSheet}{Table with a row for each sample, and its patient, sex,
+purity or ploidy.}
 
 \item{genome}{Genome build, such as hg19, hg38 or mm10. Positions are checked
 against it.}
@@ -47,8 +47,8 @@ tell. One of \code{"log2"}, \code{"log10"}, \code{"ratio"}, \code{"copies"}.}
 \item{gaps}{What a gap between a sample's segments means; neutral if only
 alterations are listed. One of \code{"missing"}, \code{"neutral"}.}
 
-\item{ploidy}{Ploidy of every sample, for absolute copies; by default each
-sample's own.}
+\item{ploidy}{Ploidy of every sample, for absolute copies and corrected
+calls; by default its own.}
 
 \item{coordinateBase}{0 if starts are 0-based as in BED, 1 if as in SEG; by
 default the caller tells.}

@@ -10,7 +10,7 @@ from admire_bridge.cnv.prepare.tracks import Runs
 from admire_bridge.cnv.read.measurements import MINOR, TOTAL, Probes, Segments
 from admire_bridge.genome.chromosomes import loci
 from admire_bridge.numeric.arrays import starts_run, weighted_medians
-from admire_bridge.numeric.types import Bools, Floats, Ints
+from admire_bridge.numeric.types import Bools, Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError
 
@@ -28,7 +28,7 @@ def loh_signal(read: Segments | Probes, sexes: Sexes, audit: Audit) -> Segments:
         audit.count("no_alleles", (~known).sum(), what)
         audit.understood["signal"] = "loss of heterozygosity, reported as a loss"
         if known.any():
-            return replace(read, value=0 - loh).take(known)
+            return replace(read, value=0 - loh.astype(float)).take(known)
     raise InputError(
         "--signal loh needs the copies of both alleles, and the input has none. Give the segments "
         "of a caller such as ASCAT, FACETS or PURPLE, or a table with total_cn and minor_cn."
@@ -45,7 +45,9 @@ def neutral_copies(segments: Segments) -> Floats:
     return np.where(segments.per_sample(total >= 0) > 0, np.maximum(whole(ploidy), 1), np.nan)
 
 
-def place_copies(segments: Segments, sexes: Sexes, grid: Ints, kept: Bools) -> Copies | None:
+def place_copies(
+    segments: Segments, sexes: Sexes, grid: NDArray[np.int64], kept: Bools
+) -> Copies | None:
     """Of the `kept` samples, on markers at the loci `grid`. No segment is joined to another."""
     if segments.copies is None:
         return None

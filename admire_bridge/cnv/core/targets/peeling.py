@@ -18,7 +18,6 @@ from admire_bridge.cnv.core.calibrated import MASK_LEVEL
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import Changes, changes_of, coverage, stacked
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN
 from admire_bridge.cnv.core.intervals import intervals
 from admire_bridge.cnv.core.null.exact import ExactNull
 from admire_bridge.cnv.core.null.windows import SamplesOnBackground
