@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from expression_designs import SHARED
-from expression_errors import designs, local_fdr, pasilla
+from expression_errors import designs, hidden, local_fdr, pasilla
 from threadpoolctl import threadpool_limits
 
 import admire_bridge as ab
@@ -187,7 +187,10 @@ def adjustment(arguments):
             ("adjusted, 10% missing", gapped, purity),
         ]:
             common = {"permutations": 200, "seed": seed, "threads": arguments.threads}
-            called = ab.twilight(matrix, group, adjust=adjust, **common).genes["q_value"] <= FDR
+            called = (
+                ab.twilight(matrix, group, score="z", adjust=adjust, **common).genes["q_value"]
+                <= FDR
+            )
             false = called[~real].sum() / max(called.sum(), 1)
             rows.append({"test": way, "realised FDR": false, "power": called[real].mean()})
     show(f"Adjustment, {arguments.repeats // 4} repeats", rows, "test")
@@ -210,6 +213,7 @@ def gallery(arguments):
 def main():
     every = (
         designs,
+        hidden,
         pasilla,
         local_fdr,
         pooling,

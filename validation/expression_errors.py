@@ -43,9 +43,9 @@ def peers_on(design, repeats):
     return pd.read_csv(kept, sep="\t", names=COLUMNS)
 
 
-def our_genes(study, seed, **options):
+def our_result(study, seed, **options):
     options |= {"permutations": PERMUTATIONS, "seed": seed, "threads": 1}
-    return ab.twilight(study.values, study.group, **study.columns, **options).genes
+    return ab.twilight(study.values, study.group, **study.columns, **options)
 
 
 def ours_on(design, repeats):
@@ -54,7 +54,7 @@ def ours_on(design, repeats):
     for repeat in range(repeats):
         study = draw(design, repeat)
         for way, options in ways.items():
-            called = our_genes(study, repeat, **options)["q_value"].to_numpy() <= FDR
+            called = our_result(study, repeat, **options).genes["q_value"].to_numpy() <= FDR
             rows.append(
                 (way, called[~study.real].sum(), called[study.real].sum(), study.real.sum())
             )
@@ -74,6 +74,20 @@ def designs(arguments):
             )
             print(f"| {title} | {method} | {false.mean():.1f} ± {false.sem():.1f} | {power} |")
             title = ""
+
+
+def hidden(arguments):
+    """False alarms after adjusting, and how often the default run speaks of a tied factor."""
+    alarms, said = [], {"Batch tied to the groups": [], "10 against 10": []}
+    for repeat in range(arguments.repeats):
+        study = groups(np.random.default_rng(repeat), repeat, (10, 10), effect=0)
+        alarms.append((our_result(study, repeat, hidden=True).genes["q_value"] <= FDR).any())
+        for design, runs in said.items():
+            result = our_result(draw(design, repeat), repeat, penalty=0.02)
+            runs.append(any(result.record["hidden"]["tied"]))
+    print(f"\nRuns with a gene under --hidden, 10 against 10, nothing true: {np.mean(alarms):.1%}")
+    for design, runs in said.items():
+        print(f"Runs that report a tied factor, {design}: {np.mean(runs):.1%}")
 
 
 def pasilla(arguments):
@@ -112,4 +126,4 @@ def _from_p_values(pi0, repeat, genes=20_000):
 def _from_real_noise(pi0, repeat):
     rng = np.random.default_rng(repeat)
     study = groups(rng, repeat, (10, 10), effect=2, share=1 - pi0, genes=5000)
-    return our_genes(study, repeat)["local_fdr"].to_numpy(), study.real
+    return our_result(study, repeat).genes["local_fdr"].to_numpy(), study.real

@@ -37,7 +37,14 @@ def with_hidden_factors(study: Study, given: PermutationOptions) -> tuple[Study,
             f"These samples allow {max(most, 0)} hidden factors, not {given.hidden_factors}."
         )
     factors = hidden_factors(study.pilot, study.design, given.hidden_factors)
-    return study.adjusted_for(factors.values) if given.hidden else study, factors
+    if given.hidden:
+        study = study.adjusted_for(factors.values)
+        if study.design.confounded:
+            raise InputError(
+                f"The hidden factors determine {study.question.name}, so nothing is left to test. "
+                "Ask for fewer with hidden_factors, or leave out hidden."
+            )
+    return study, factors
 
 
 def score_genes(study: Study, given: PermutationOptions, audit: Audit) -> Scored:

@@ -79,7 +79,7 @@ class TwilightResult(TwilightFindings, Drawn):
             return []
         if hidden["adjusted"]:
             count, share = len(hidden["shares"]), sum(hidden["shares"])
-            adjusted = f"{count}, which hold {share:.0%} of the variance within groups"
+            adjusted = f"{count}, which hold {share:.0%} of the variance"
             return [f"hidden factors adjusted for: {adjusted if count else 'none stood out'}"]
         tied = [
             f"factor {number} (correlation {correlation:.2f})"

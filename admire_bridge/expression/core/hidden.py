@@ -34,7 +34,7 @@ ITERATIONS = 8
 @dataclass(frozen=True)
 class Factors:
     values: Floats  # samples x factors, the strongest first, each with a mean square of 1
-    shares: Floats  # of the residual variance of the average gene
+    shares: Floats  # of the variance of the average gene that is not differential
     correlations: Floats  # with the tested regressors, from 0 to 1
     p_values: Floats  # of those correlations
 

@@ -7,7 +7,7 @@ from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Floats, Ints
 
 STEPS = 200
-MARGIN = 2  # standard errors: a few p-values that are close by chance must not pass for signal
+MARGIN = 3  # standard errors: a few p-values that are close by chance must not pass for signal
 # The local FDR is this many times the q-value at most, however wide the gap after a strong gene.
 MOST_OVER_Q = 50
 
