@@ -144,7 +144,8 @@ def _fit_chunk(values: Floats, start: int, design: Design, weighting: Weighting)
     values, present, spread = values[rows], present[rows], weighting.spread
     weights = weighting.of(values)
     fit = weighted_fit(values, weights, design)
-    unexplained, doubt = (fit.residuals**2).sum(axis=1), np.zeros(len(rows))
+    unexplained = (fit.residuals**2).sum(axis=1)
+    doubt: Floats = np.zeros(len(rows))
     if len(spread.shared) > 1:
         own = spread.of_genes(fit.residuals, present, design)
         fit = weighted_fit(values, weights * ((1 / own.ratios) @ spread.membership.T), design)
