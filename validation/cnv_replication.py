@@ -1,6 +1,6 @@
 """Whether the targets of half a cohort hold in the other half, and in that half shifted."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ COHORTS = ["hnsc", "luad", "sarc"]
 STRONG_Q, LEVELS = 0.01, [0.25, 0.05, 0.01]
 
 
+@cache
 def tumours(name):
     """Primary tumours, one for each patient."""
     table = pd.read_csv(TCGA_FILES[name], sep="\t", header=0, names=COLUMNS)

@@ -11,6 +11,9 @@ from admire_bridge.numeric.types import Floats
 
 # Bins of about a megabase in a mammal: the same for segments and for probes.
 _BINS = 3000
+# Added to the shares, so that the quietest genomes do not set the slopes alone.
+_LEAST_SHARE, _LEAST_STEPS = 0.01, 0.001
+_PATIENTS_A_COVARIATE = 10
 
 
 class Burden(NamedTuple):
@@ -37,12 +40,28 @@ class Burden(NamedTuple):
         return cls(*counts)
 
     def covariates(self, without: int | None = None) -> Floats:
-        """Patients x 3: the log odds that a bin is gained, is lost, and ends in a step.
+        """Patients x covariates: the log odds that a bin is gained and is lost, that a chromosome
+        is changed (and its square), and that a bin ends in a step. Few patients get fewer of them.
 
         If a patient's changes fell anywhere alike, the first two would be the log odds of carrying
         any one. The tested locus counts too: without it, they would be a noisy measure of the
         burden, and what they missed would pass for an association (as in the Rasch model).
         """
         kept = np.arange(len(self.measured)) != without
-        measured, *counts = (own[kept].sum(axis=0) for own in self)
-        return np.column_stack([np.log((own + 1) / (measured - own + 1)) for own in counts])
+        measured, gained, lost, steps = (own[kept] for own in self)
+        bins = measured.sum(axis=0).clip(1)
+        chromosomes = (measured > 0).sum(axis=0).clip(1)
+        changed = _log_odds((gained + lost > 0).sum(axis=0) / chromosomes, 1 / chromosomes)
+        columns = [
+            _log_odds(gained.sum(axis=0) / bins, _LEAST_SHARE),
+            _log_odds(lost.sum(axis=0) / bins, _LEAST_SHARE),
+            changed,
+            _log_odds(steps.sum(axis=0) / bins, _LEAST_STEPS),
+            changed**2,
+        ]
+        return np.column_stack(columns[: max(len(bins) // _PATIENTS_A_COVARIATE, 2)])
+
+
+def _log_odds(share: Floats, least: Floats | float) -> Floats:
+    log_odds: Floats = np.log((share + least) / (1 - share + least))
+    return log_odds
