@@ -234,8 +234,10 @@ class CnvFindings(Findings):
 
     @property
     def plots(self) -> list[str]:
-        """The names of the plots that this result can draw. Without an event there is no locus."""
-        return ["genome", "locus", "heatmap"] if len(self.tables[EVENTS]) else ["genome", "heatmap"]
+        """The names of the plots that this result can draw: some need a target or an event."""
+        targets, events = len(self.tables[TARGETS]), len(self.tables[EVENTS])
+        able = {"genome": True, "locus": targets or events, "heatmap": True, "oncoprint": targets}
+        return [name for name, can in able.items() if can]
 
     def _add_targets(self) -> None:
         """Format 1 has none. They are taken from its events, which stay as they are."""

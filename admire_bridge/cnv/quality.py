@@ -57,14 +57,14 @@ def check_cohort(data: object, settings: InputOptions) -> CohortCheck:
             "segments": pd.array(prepared.n_segments, "Int64"),
             "center": prepared.centres,
             "x_level": prepared.x_levels,
-            **_figures(cohort),
+            **quality_figures(cohort),
         }
     )
     samples["note"] = _notes(samples)
     return CohortCheck(samples, len(cohort.markers), cohort.markers.chromosomes, audit)
 
 
-def _figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
+def quality_figures(cohort: Cohort) -> dict[str, NDArray[np.float64]]:
     profiles = cohort.profiles
     noise = np.full(profiles.n_samples, np.nan)
     if cohort.segmented:

@@ -1,4 +1,4 @@
-"""The look of all the project's figures: sized for a journal page, and colour-blind safe.
+"""The look of matplotlib's figures, sized for a journal page.
 
 Every setting is made on the figure itself, so the user's matplotlib is left as it was.
 """
@@ -14,15 +14,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from admire_bridge.report.charts.palette import ACCENT, DOWN, HIGHLIGHT, INK, MUTED, UP
 from admire_bridge.runtime.errors import InputError
 
-# From the palette of Okabe and Ito.
-UP = "#D55E00"  # higher expression, or a gain
-DOWN = "#0072B2"  # lower expression, or a loss
-ACCENT = "#009E73"
-HIGHLIGHT = "#E69F00"
-INK = "#222222"
-MUTED = "#A6A6A6"
+__all__ = ["ACCENT", "DOWN", "HIGHLIGHT", "INK", "MUTED", "UP"]
 
 COLUMN_WIDTH = 3.5  # inches
 PAGE_WIDTH = 7.2

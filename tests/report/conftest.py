@@ -10,6 +10,7 @@ ODD_NAMES = [
     "<b>bold</b> &amp; 'so' \"on\"",
     r"$\frac{$ or $x^$",
     "{{ 7 * 7 }} <!--",
+    "=1+1 #50% a/b",
 ]
 
 
@@ -35,7 +36,7 @@ def planted(tmp_path_factory):
     ]
     annotation = tmp_path_factory.mktemp("genes") / "<u>genes.bed"
     pd.DataFrame(genes).to_csv(annotation, sep="\t", header=False, index=False)
-    sheet = pd.DataFrame({"sample": toy.samples, "kind": ["<s>a", "b"] * 20})
+    sheet = pd.DataFrame({"sample": toy.samples, "kind": ["<s>a", "b"] * 20, "age": range(40)})
     return ab.admire(
         toy.segments(),
         markers=toy.markers,
@@ -48,10 +49,9 @@ def planted(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def event_at(planted):
-    """The strongest focal event on a chromosome."""
-    focal = planted.to_frame().query("extent == 'focal'").sort_values("e_value")
-    return focal.drop_duplicates("chrom").set_index("chrom")["event"].get
+def target_at(planted):
+    """The strongest target on a chromosome."""
+    return planted.to_frame("targets").drop_duplicates("chrom").set_index("chrom")["target"].get
 
 
 @pytest.fixture(scope="session")

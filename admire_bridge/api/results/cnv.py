@@ -65,9 +65,10 @@ class CnvResult(CnvFindings, Drawn):
 
     def plot(self, name: str, **details: str | None) -> "Figure":
         """One of `plots`, as a matplotlib Figure."""
-        from admire_bridge.report.cnv import draw
+        from admire_bridge.report.charts.figure import figure_of
+        from admire_bridge.report.cnv.plots import cnv_chart
 
-        return draw(self, name, **details)
+        return figure_of(cnv_chart(self, name, **details))
 
     def save(
         self,
@@ -87,8 +88,8 @@ class CnvResult(CnvFindings, Drawn):
 
             files |= gistic_files(self)
         if report:
-            from admire_bridge.report.page import report_files
-            from admire_bridge.report.page_cnv import cnv_report
+            from admire_bridge.report.cnv.page import cnv_report
+            from admire_bridge.report.page.writing import report_files
 
             files |= report_files(cnv_report(self), self.record, plot_format)
         return save_folder(folder, ANALYSIS, self.record, self.tables, files)

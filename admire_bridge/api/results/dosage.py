@@ -23,7 +23,8 @@ STRONGEST_SHOWN = 5
 class DosageResult(DosageFindings, Drawn):
     def plot(self, name: str, **details: str | None) -> "Figure":
         """One of `plots`. "dosage" takes `gene` and "event" takes `event`; else the strongest."""
-        from admire_bridge.report.dosage import draw
+        from admire_bridge.report.charts.figure import figure_of
+        from admire_bridge.report.genes.dosage import dosage_chart
 
         if name not in self.plots:
             raise InputError(
@@ -31,7 +32,7 @@ class DosageResult(DosageFindings, Drawn):
             )
         if unknown := sorted(details.keys() - {PLOTS[name]}):
             raise InputError(f"The plot {name} takes no {unknown[0]}.")
-        return draw(self, name, **details)
+        return figure_of(dosage_chart(self, name, **details))
 
     def save(
         self,
@@ -50,8 +51,8 @@ class DosageResult(DosageFindings, Drawn):
                 self.save_plot, "dosage", gene=gene
             )
         if report:
-            from admire_bridge.report.page import report_files
-            from admire_bridge.report.page_genes import dosage_report
+            from admire_bridge.report.genes.dosage_page import dosage_report
+            from admire_bridge.report.page.writing import report_files
 
             files |= report_files(dosage_report(self), self.record, plot_format)
         return save_folder(folder, "dosage", self.record, self.tables, files)

@@ -30,8 +30,8 @@ class TwilightResult(TwilightFindings, Drawn):
         """Write the tables and run.json; with `report` also report.html and the plots."""
         files: dict[str, Writer] = {}
         if report:
-            from admire_bridge.report.page import report_files
-            from admire_bridge.report.page_genes import twilight_report
+            from admire_bridge.report.genes.expression_page import twilight_report
+            from admire_bridge.report.page.writing import report_files
 
             files = report_files(twilight_report(self), self.record, plot_format)
         return save_folder(folder, "twilight", self.record, self.tables, files)

@@ -7,10 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.restriction import sample_means
-from admire_bridge.cnv.findings import CnvFindings
+from admire_bridge.cnv.findings import GENES, CnvFindings
 from admire_bridge.numeric.types import Floats, Ints
+
+PROFILE_COLUMNS = 2000
+# A locus is shown with at least this much on each side: in bases, unless that is more than a
+# share of the longest chromosome, and in typical steps between markers.
+MARGIN_BASES, MARGIN_SHARE, MARGIN_STEPS = 1_000_000, 0.02, 5
 
 Item = TypeVar("Item", bound=np.generic)
 
@@ -31,16 +37,36 @@ class Tracks:
         self.result = result
         self.cohort = result.cohort
         self.events = result.to_frame().set_index("event", drop=False).rename_axis(None)
+        targets = result.to_frame("targets").set_index("target", drop=False).rename_axis(None)
+        labels = targets["gene"].astype(object).where(targets["gene"].notna(), targets["band"])
+        self.targets = targets.assign(label=labels.where(labels.notna(), targets["target"]))
+        self.genes = result.tables[GENES]
         markers = self.cohort.markers
         last = pd.Series(markers.ends, markers.chromosomes)
         banded = result.bands.groupby("chrom")["end"].max().reindex(last.index, fill_value=0)
         self.lengths = pd.Series(np.maximum(last, banded), last.index, np.int64)
         # Where each chromosome begins when they are laid end to end.
         self.origins = self.lengths.cumsum() - self.lengths
+        step = markers.spans.sum() / len(markers)
+        bases = min(MARGIN_BASES, MARGIN_SHARE * self.lengths.max())
+        self.least_margin = int(max(bases, MARGIN_STEPS * step, 1))
 
-    def strongest_first(self) -> pd.DataFrame:
-        """The focal events by E-value, and then the broad ones."""
-        return self.events.sort_values(["extent", "e_value"], ascending=[False, True])
+    @cached_property
+    def genome_profile(self) -> NDArray[np.float64]:
+        return self.profile(self.genome_columns(PROFILE_COLUMNS))
+
+    @cached_property
+    def patient_states(self) -> States:
+        return self.result.target_states.of_patients(self.cohort)
+
+    @cached_property
+    def sheet(self) -> pd.DataFrame:
+        """What the user knows of each sample."""
+        sheet = self.result.sample_sheet.reset_index(drop=True)
+        group = self.result.record["options"]["group"]
+        if sheet.columns.empty and "group" in self.result.samples:  # as in format 1
+            return self.result.samples[["group"]].rename(columns={"group": group})
+        return sheet
 
     def columns(self, chromosome: str, edges: Floats) -> Columns:
         """The columns between the given positions on a chromosome."""
@@ -83,7 +109,7 @@ class Tracks:
 
     @cached_property
     def _means(self) -> NDArray[np.float64]:
-        """The sizes of the mean gain and loss over patients, as tested; padded for reduceat."""
+        """The sizes of the mean gain and loss over patients, capped; padded for reduceat."""
         cap = self.result.record["options"]["cap"] or np.inf
         sums = [sign * aggregate(patient_profiles(self.cohort, cap, sign)) for sign in (1, -1)]
         return np.pad(sums, ((0, 0), (0, 1))) / len(self.cohort.patient_names)
@@ -97,3 +123,8 @@ def evenly(items: NDArray[Item], most: int) -> NDArray[Item]:
 
 def counted(shown: int, total: int, noun: str) -> str:
     return f"{shown:,} of " * (shown < total) + f"{total:,} {noun}" + "s" * (total != 1)
+
+
+def genes_of(listed: object) -> list[str]:
+    """The names in a cell of a column `genes`, which ends in ... if it was cut short."""
+    return [name for name in listed.split(",") if name != "..."] if isinstance(listed, str) else []

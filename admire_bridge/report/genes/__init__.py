@@ -1,0 +1,1 @@
+"""The plots and the pages of the results whose rows are genes."""
