@@ -146,7 +146,8 @@ class Table:
         """The text of the cells that are shown, by their column's name in the file."""
         script = """const table = document.querySelector(arguments[0] + " table");
             return [...table.tHead.rows[0].cells].map((heading, at) =>
-              [heading.dataset.name, [...table.tBodies[0].rows].map(row => row.cells[at].textContent)])"""
+              [heading.dataset.name,
+               [...table.tBodies[0].rows].map(row => row.cells[at].textContent)])"""
         return dict(self.page.run(script, self.selector))
 
     def search(self, text):

@@ -70,6 +70,7 @@ def twilight(matrix: object, labels: object, options: dict[str, Any]) -> Twiligh
         parts[PERMUTATION_MAP] = tables.permutation_map(study, surveys)
     if given.filter or given.keep_permutations:
         parts[PERMUTATIONS] = tables.permutations(study, permutations.sample(len(permutations)))
+    parts |= tables.values(study, genes["p_value"].to_numpy())
     if factors.values.size:
         parts[FACTORS] = tables.factors(study, factors)
     hidden = tables.factor_facts(factors, given.hidden)

@@ -13,6 +13,9 @@ EFFECT_SIZES = "effect_sizes.tsv"
 PERMUTATION_MAP = "permutation_map.tsv"
 PERMUTATIONS = "permutations.tsv"
 FACTORS = "hidden_factors.tsv"
+# For the report: for each of these rows of the genes in turn, a value for each of these samples.
+VALUES, VALUE_ROWS = "values/values.parquet", "values/rows.parquet"
+VALUE_SAMPLES = "values/samples.parquet"
 TABLES = (GENES, EFFECT_SIZES, PERMUTATION_MAP, PERMUTATIONS, FACTORS)
 
 # The table and the column that each plot needs.

@@ -7,6 +7,7 @@ import pandas as pd
 
 from admire_bridge.expression.core.hidden import Factors
 from admire_bridge.expression.core.survey import LEVELS, Survey, plane
+from admire_bridge.expression.findings import VALUE_ROWS, VALUE_SAMPLES, VALUES
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.expression.scoring import Scored
 from admire_bridge.expression.study import Study
@@ -14,6 +15,7 @@ from admire_bridge.numeric.arrays import in_rows
 from admire_bridge.numeric.types import Floats
 
 TIED_LEVEL = 0.05  # for all hidden factors together
+MOST_VALUES = 2_000_000
 EFFECT_BINS = 100
 LEVELS_PER_BIN = 5
 GENE_COLUMNS = (
@@ -60,12 +62,28 @@ def test_facts(
     return facts | {"median_ks": float(np.median(used.ks[1:]))}
 
 
-def factors(study: Study, found: Factors) -> pd.DataFrame:
-    """A row for each sample, so that the table can join a sample sheet."""
+def labelled_samples(study: Study) -> pd.DataFrame:
     variable, groups = study.design.variable[study.units], study.question.groups
     labels = np.array(groups, object)[variable.astype(int)] if groups else variable
+    return pd.DataFrame({"sample": study.expression.samples, "label": labels})
+
+
+def values(study: Study, p: Floats) -> dict[str, pd.DataFrame]:
+    """The log expression of the most significant genes, as many as a report can hold."""
+    samples = labelled_samples(study)
+    rows = np.sort(np.argsort(p, kind="stable")[: MOST_VALUES // len(samples)])
+    logs = study.expression.logs(rows).astype(np.float32).ravel()
+    return {
+        VALUES: pd.DataFrame({"value": logs}),
+        VALUE_ROWS: pd.DataFrame({"row": rows}),
+        VALUE_SAMPLES: samples,
+    }
+
+
+def factors(study: Study, found: Factors) -> pd.DataFrame:
+    """A row for each sample, so that the table can join a sample sheet."""
     columns = {f"factor_{n}": values[study.units] for n, values in enumerate(found.values.T, 1)}
-    return pd.DataFrame({"sample": study.expression.samples, "label": labels, **columns})
+    return labelled_samples(study).assign(**columns)
 
 
 def factor_facts(found: Factors, adjusted: bool) -> dict[str, object]:

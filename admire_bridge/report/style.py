@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from admire_bridge.report.charts.palette import ACCENT, DOWN, HIGHLIGHT, INK, MUTED, UP
+from admire_bridge.report.palette import ACCENT, DOWN, HIGHLIGHT, INK, MUTED, UP
 from admire_bridge.runtime.errors import InputError
 
 __all__ = ["ACCENT", "DOWN", "HIGHLIGHT", "INK", "MUTED", "UP"]

@@ -122,8 +122,14 @@ def target_near(result, chrom, position):
     return targets[(targets["summit"] - position).abs() < 1e6].iloc[0]
 
 
+def dots_of(page):
+    path = page.find("path.values").get_attribute("d")
+    return np.array(re.findall(r"M(\d+) (\d+)", path), float)
+
+
 def is_in_view(page, selector):
-    script = """return [...document.querySelectorAll(arguments[0])].map(e => e.getBoundingClientRect())
+    script = """return [...document.querySelectorAll(arguments[0])]
+        .map(element => element.getBoundingClientRect())
         .map(box => box.top >= 0 && box.bottom <= innerHeight && box.right <= innerWidth)"""
     return set(page.run(script, selector)) == {True}
 
@@ -339,7 +345,7 @@ def test_names_from_the_input_stay_text(visit, planted, target_at, odd_names):
         "/associations",
         "/samples",
         target_at("1"),
-        odd_names[0] + "?",
+        f"{odd_names[0]}?",
     ):
         assert page.go(address).texts("b, i, u, s, img") == []
 
@@ -409,7 +415,7 @@ def test_results_of_format_1(visit):
         assert page.until(page.facts)["q-value"]
 
 
-def test_genes_are_filtered_marked_and_accounted_for(visit, leukaemia):
+def test_genes_are_filtered_marked_and_accounted_for(visit, leukaemia, shared):
     page, genes = visit(leukaemia), leukaemia.genes.sort_values("p_value", kind="stable")
     table, found = page.table("genes.tsv"), genes.query("q_value <= 0.05")
     assert "class" in page.text("h1") and leukaemia.case in page.text("h1")
@@ -429,6 +435,13 @@ def test_genes_are_filtered_marked_and_accounted_for(visit, leukaemia):
     table.search(genes["gene"].iloc[0])
     page.point(page.find("path.marked")).click().perform()
     assert is_rounding_of(page.until(page.facts)["q-value"], genes["q_value"].iloc[0])
+
+    matrix = pd.read_csv(
+        shared / "data/expression/all_bcrabl/expression.tsv.gz", sep="\t", index_col=0
+    )
+    for gene in weak, strong:
+        drawn, values = dots_of(page.look_up(gene)), matrix.loc[gene]
+        assert np.corrcoef(drawn[:40, 1], values[:40])[0, 1] < -0.999
 
     captions = page.go("/plots").texts("figcaption")
     assert len(captions) == len(leukaemia.plots) - 1
@@ -456,8 +469,6 @@ def test_dosage_shows_the_strongest_genes_and_each_ones_values(visit, dosage):
     ]
     assert [title.split()[0] for title in titles] == genes["gene"][:6].tolist()
 
-    path = page.look_up("near").find("path.values").get_attribute("d")
-    drawn = np.array(re.findall(r"M(\d+) (\d+)", path), float)
-    points = dosage.points("NEAR")
+    drawn, points = dots_of(page.look_up("near")), dosage.points("NEAR")
     assert np.corrcoef(drawn[:, 0], points["copy_number"])[0, 1] > 0.999
     assert np.corrcoef(drawn[:, 1], points["expression"])[0, 1] < -0.999

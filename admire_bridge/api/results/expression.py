@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 class TwilightResult(TwilightFindings, Drawn):
     def plot(self, name: str) -> "Figure":
         """One of `plots`, as a matplotlib Figure."""
-        from admire_bridge.report.expression import draw
+        from admire_bridge.report.charts.figure import figure_of
+        from admire_bridge.report.genes.expression import expression_chart
 
         if name not in self.plots:
             raise InputError(f"This result has the plots {', '.join(self.plots)}, not {name!r}.")
-        return draw(self, name)
+        return figure_of(expression_chart(self, name))
 
     def save(
         self, folder: str | os.PathLike[str], *, report: bool = False, plot_format: str = "pdf"

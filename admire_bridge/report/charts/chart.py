@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from admire_bridge.numeric.types import Floats
-from admire_bridge.report.charts.palette import INK
+from admire_bridge.report.palette import INK
 
 # One column of a journal, and its whole page.
 COLUMN_WIDTH, PAGE_WIDTH = 252.0, 518.4
@@ -125,7 +125,8 @@ class Axis:
         return cls.between(low - room, high + room, label, most)
 
     def shares(self, values: ArrayLike) -> Floats:
-        return (np.asarray(values, float) - self.low) / (self.high - self.low)
+        shares: Floats = (np.asarray(values, float) - self.low) / (self.high - self.low)
+        return shares
 
 
 @dataclass

@@ -17,14 +17,15 @@ from admire_bridge.report.charts.chart import (
     Panel,
     Text,
 )
-from admire_bridge.report.charts.palette import as_rgb
+from admire_bridge.report.palette import as_rgb
 
 POINTS_PER_INCH = 72
 
 
 def figure_of(chart: Chart) -> Figure:
     size = chart.width / POINTS_PER_INCH, chart.height / POINTS_PER_INCH
-    figure = Figure(figsize=size, layout="none", facecolor="white")
+    figure = Figure(figsize=size, facecolor="white")
+    figure.set_layout_engine("none")
     whole = Axis(0, chart.width), Axis(chart.height, 0)
     for panel in [*chart.panels, Panel(0, 0, chart.width, chart.height, *whole, "", chart.notes)]:
         axes = _axes(figure, chart, panel)

@@ -18,7 +18,7 @@ from admire_bridge.report.charts.chart import (
     segments,
     width_of,
 )
-from admire_bridge.report.charts.palette import as_rgb
+from admire_bridge.report.palette import as_rgb
 
 TICK = 2.5
 # From the middle of a line of text down to its baseline, as a share of its size.

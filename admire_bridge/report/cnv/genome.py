@@ -5,7 +5,7 @@ import pandas as pd
 
 from admire_bridge.cnv.findings import error_rate
 from admire_bridge.numeric.types import Floats, Ints
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import (
     TEXT,
     Axis,
@@ -140,13 +140,15 @@ def _labels(stack: Stack, tracks: Tracks, targets: pd.DataFrame, sign: int) -> N
         for label, flag in zip(shown["label"], shown["flag"], strict=True)
     ]
     height = 12 + 1.12 * max(width_of(text, 6) for text in texts)
-    panel = stack.panel(height, Axis(*(0, height)[::sign]))
+    panel = stack.panel(height, Axis(0, height) if sign > 0 else Axis(height, 0))
     moved = stack.x.high * spread(shown["x"].to_numpy() / stack.x.high)
     for target, text, at in zip(shown.itertuples(), texts, moved, strict=True):
         colour, is_gene = COLOURS[target.direction], pd.notna(target.gene)
         panel.add(Line([target.x, target.x, at, at], [0, 2, 7, 9], colour, 0.5))
-        align = "left" if sign > 0 else "right"
-        panel.add(Text(at, 10.5, text, 6, align, upright=True, italic=is_gene))
+        label = Text(
+            at, 10.5, text, 6, "left" if sign > 0 else "right", upright=True, italic=is_gene
+        )
+        panel.add(label)
 
 
 def _chromosomes(stack: Stack, tracks: Tracks) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from admire_bridge.cnv.findings import PEAKS
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.types import Bools, Floats, Ints
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import (
     TEXT,
     TINY,
@@ -217,7 +217,7 @@ def _genes(stack: Stack, tracks: Tracks, focus: Focus, heights: Floats) -> None:
             -np.nan_to_num(heights[column]),
             ~np.asarray(are_coding(genes)),
             ~genes["gene"].isin(tracks.targets["gene"]).to_numpy(),
-            [ranks.get(gene, np.inf) for gene in genes["gene"]],
+            np.array([ranks.get(gene, np.inf) for gene in genes["gene"]]),
         )
     )
     per_point = (stack.x.high - stack.x.low) / stack.width

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from admire_bridge.numeric.types import Floats
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import (
     PAGE_WIDTH,
     TINY,

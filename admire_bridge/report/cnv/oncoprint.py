@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.numeric.types import Ints
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import TEXT, Axis, Chart, Text, segments, shortened
 from admire_bridge.report.cnv import look
 from admire_bridge.report.cnv.look import COLOURS, Stack
@@ -75,7 +75,7 @@ def _sheet_tracks(tracks: Tracks, columns: Sequence[str] | None) -> dict[str, pd
 
 
 def _can_be_drawn(cells: pd.Series) -> bool:
-    kinds = cells.nunique()
+    kinds = int(cells.nunique())
     return kinds > 1 and (kinds <= len(palette.CATEGORIES) or pd.api.types.is_numeric_dtype(cells))
 
 

@@ -18,7 +18,7 @@ from admire_bridge.cnv.findings import (
     error_rate,
 )
 from admire_bridge.cnv.quality import quality_figures
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import Chart
 from admire_bridge.report.cnv import look
 from admire_bridge.report.cnv.evidence import evidence

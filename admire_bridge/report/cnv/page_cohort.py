@@ -95,7 +95,7 @@ def _held_profiles(tracks: Tracks) -> tuple[Ints, Profiles, bool]:
     )
 
 
-def _cuts(tracks: Tracks, count: int) -> Ints:
+def _cuts(tracks: Tracks, count: int) -> NDArray[np.int64]:
     """The markers at which bins begin: half at even steps, and half around the targets."""
     markers, targets = tracks.cohort.markers, tracks.targets
     around = targets.assign(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.dosage.findings import DosageFindings
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import (
     COLUMN_WIDTH,
     PAGE_WIDTH,

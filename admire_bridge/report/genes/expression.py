@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.expression.findings import TwilightFindings
-from admire_bridge.report.charts import palette
+from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -40,8 +40,8 @@ def expression_chart(result: TwilightFindings, name: str) -> Chart:
 def question(result: TwilightFindings) -> str:
     """What was tested, with the name of the variable."""
     variable = str(result.record.get("test", {}).get("variable", ""))
-    comparison = variable if result.baseline is None else f"{result.case} against {result.baseline}"
-    return comparison if variable in comparison.split() else f"{variable}: {comparison}"
+    names_it = variable in (result.comparison, *result.comparison.split())
+    return result.comparison if names_it else f"{variable}: {result.comparison}"
 
 
 def effect_name(result: TwilightFindings) -> str:
@@ -194,7 +194,7 @@ def _map(chart: Chart, panel: Panel, points: pd.DataFrame, examples: dict[str, i
 def _hidden_factors(result: TwilightFindings) -> Chart:
     """Each of the strongest factors against the labels. Those that are tied to them come first."""
     table, facts, test = (
-        result.tables["hidden_factors.tsv"],
+        result.hidden_factors,
         result.record["hidden"],
         result.record["test"],
     )

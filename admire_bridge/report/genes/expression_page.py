@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from admire_bridge.expression.findings import GENES, TABLES, TwilightFindings
+import numpy as np
+import pandas as pd
+
+from admire_bridge.expression.findings import (
+    GENES,
+    TABLES,
+    VALUE_ROWS,
+    VALUE_SAMPLES,
+    VALUES,
+    TwilightFindings,
+)
 from admire_bridge.report.genes.expression import (
     FDR,
     LARGEST_FDR_SHOWN,
@@ -11,7 +21,7 @@ from admire_bridge.report.genes.expression import (
     expression_chart,
     question,
 )
-from admire_bridge.report.genes.points import SCRIPTS
+from admire_bridge.report.genes.points import SCRIPTS, as_bytes
 from admire_bridge.report.page.parts import Picture, Report, Section, Table, further_tables
 
 LEADING = ("gene", "log_fold_change", "q_value", "p_value", "local_fdr", "score")
@@ -40,7 +50,25 @@ def _data(result: TwilightFindings) -> dict[str, object]:
         "summary": [_test(result), *_account(result)],
         "effect": {"column": "log_fold_change", "label": effect_name(result)},
         "fdr": FDR,
-        "points": None,
+        "points": _points(result) if VALUES in result.tables else None,
+    }
+
+
+def _points(result: TwilightFindings) -> dict[str, object]:
+    """In the order of the page's table."""
+    rows, samples = result.tables[VALUE_ROWS]["row"].to_numpy(), result.tables[VALUE_SAMPLES]
+    order = np.argsort(result.genes["p_value"].to_numpy()[rows], kind="stable")
+    values = result.tables[VALUES]["value"].to_numpy().reshape(len(rows), -1)[order]
+    test, labels = result.record["test"], samples["label"]
+    groups = test.get("groups")
+    places = pd.Index(groups).get_indexer(labels.astype(str)) if groups else labels
+    return {
+        "held": len(rows),
+        "samples": samples["sample"].tolist(),
+        "groups": groups,
+        "places": np.asarray(places, float),
+        "y": as_bytes(values),
+        "labels": [test["variable"], "Expression (log), not adjusted"],
     }
 
 
