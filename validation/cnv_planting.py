@@ -11,7 +11,8 @@ from admire_bridge.genome.annotation import shipped
 
 SAMPLE = 100 * CHROMOSOME
 ARRAY_SPACING = 1850
-# Planted loci keep this far from centromeres, chromosome ends and one another.
+# Planted loci keep this far from centromeres, chromosome ends and one another, and out of
+# heterochromatin.
 CLEARANCE = 8_000_000
 
 
@@ -21,11 +22,13 @@ class Planter:
         bands = shipped("hg19", "bands").query("chrom not in ('X', 'Y')").astype({"chrom": int})
         self.centromeres = bands.query("stain == 'acen'").groupby("chrom")["end"].min()
         self.sizes = bands.groupby("chrom")["end"].max()
+        variable = bands.query("stain == 'gvar'")[["chrom", "start", "end"]].to_numpy()
         grid = [
             (chrom, place)
             for chrom, size in self.sizes.items()
             for place in range(20_000_000, size - CLEARANCE, CLEARANCE)
             if abs(place - self.centromeres[chrom]) > CLEARANCE
+            and not any(c == chrom and start < place < end for c, start, end in variable)
         ]
         self._free = [grid[row] for row in rng.permutation(len(grid))]
         self.truth = []

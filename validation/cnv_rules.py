@@ -79,6 +79,7 @@ TARGET_RULES = {
     ),
     "short changes count less": (peeling, "LEAST_SHORT_WEIGHT", 1),
     "telomeric changes count less": (peeling, "TELOMERE_WEIGHT", 1),
+    "telomeric peaks are likelier": (peeling, "TELOMERE_E", 1),
     "unstable genomes count less": (peeling, "_patient_weights", lambda _, n: np.ones(n)),
     "uneven passengers": (peeling, "UNEVENNESS", 0),
     "genes: distance": (confidence, "DISTANCE_COST", 0),

@@ -31,7 +31,8 @@ FOCAL_BASES = 1e6
 # Shorter changes are measured less well, and more often passengers at a fragile place.
 SHORT_BASES, LEAST_SHORT_WEIGHT = 5e5, 0.5
 # Changes that run to the end of a chromosome pile up there, whether or not it holds a target.
-TELOMERE_WEIGHT = 0.5
+# They count less, and a peak that is made of them alone has its E-value multiplied.
+TELOMERE_WEIGHT, TELOMERE_E = 0.5, 20
 # The part by which passengers may be denser at a locus than on its chromosome.
 UNEVENNESS = 0.1
 # Added to each patient's number of changes, so that a few more or less do not matter.
@@ -133,8 +134,10 @@ def _peeled(left: _Tested, positions: Ints, log_share: float) -> Iterator[tuple[
         if (log_e := log_expected(total[summit]) - log_share) == math.inf:
             return
         stop = summit + int(np.append(total[summit:] < level, True).argmax())
-        yield summit, stop, log_e
-        left = left.take((left.stop <= summit) | (stop <= left.start))
+        there = (left.start < stop) & (summit < left.stop)
+        at_end = there & ((left.start == 0) | (left.stop == len(positions)))
+        yield summit, stop, log_e + math.log(TELOMERE_E) * left.height[at_end].sum() / total[summit]
+        left = left.take(~there)
         summits.append(summit)
         if log_e <= math.log(MASK_LEVEL):
             log_expected = None
