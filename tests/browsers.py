@@ -58,7 +58,7 @@ class Page:
         self.until(lambda: self.run("return innerWidth") == viewport["width"])
 
     def until(self, condition):
-        return WebDriverWait(self.browser, 30, 0.02).until(lambda _: condition())
+        return WebDriverWait(self.browser, 20, 0.02).until(lambda _: condition())
 
     def open(self, file, address=""):
         self.browser.get("about:blank")
@@ -66,9 +66,9 @@ class Page:
         return self.wait_for(address)
 
     def wait_for(self, address):
-        shown = "return faults.length || document.querySelector('main').dataset.address"
-        self.until(lambda: self.run(shown) == address or self.run("return faults.length"))
-        assert self.run("return faults") == []
+        shown = "document.querySelector('main').dataset.address === arguments[0]"
+        script = f"return (faults.length || {shown}) && {{faults}}"
+        assert self.until(lambda: self.run(script, address))["faults"] == []
         return self
 
     def go(self, address):
@@ -109,7 +109,10 @@ class Page:
         ActionChains(self.browser).send_keys(*keys).perform()
 
     def type(self, selector, text):
-        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text)
+        """In place of what is there. Only the last key is pressed, which spares time."""
+        field, typed = self.find(selector), 2 if text.endswith(Keys.ENTER) else 1
+        self.run("arguments[0].value = arguments[1]", field, text[:-typed])
+        field.send_keys(text[-typed:])
 
     def look_up(self, name):
         self.type("#lookup", name + Keys.ENTER)

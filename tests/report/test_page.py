@@ -210,7 +210,7 @@ def test_any_gene_band_position_or_sample_can_be_looked_up(visit, hnsc):
         assert page.look_up(gene).text("h2").startswith(gene.upper())
         saved = as_frame(page.table("_values.tsv").saved()).set_index("sample")["log2_ratio"]
         assert saved.to_dict() == values.dropna().to_dict()
-        assert page.facts()["Lost"].startswith(f"{(values < -0.1).sum()} (")
+        assert page.facts()["log2 ratio below -0.1"].startswith(f"{(values < -0.1).sum()} (")
     assert "no target" in page.look_up("TTN").text(".standing")
 
     near = target_near(hnsc, "11", 69_800_000).target
@@ -330,7 +330,7 @@ def test_no_view_is_wider_than_a_telephone(visit, page, hnsc, leukaemia, dosage)
 
 def test_names_from_the_input_stay_text(visit, planted, target_at, odd_names):
     page = visit(planted, "/samples")
-    table = page.table("samples.tsv")
+    table = page.table("samples.tsv").whole()
     names = list(planted.cohort.samples)
     assert table.columns["sample"] == names and set(odd_names) < set(names)
     assert as_frame(table.saved())["sample"].tolist() == [re.sub("^=", "'=", own) for own in names]
@@ -362,8 +362,8 @@ def test_no_target_is_explained(visit, quiet):
 @pytest.fixture(scope="module")
 def ten_thousand():
     rng = np.random.default_rng(0)
-    cuts = np.sort(rng.random((40_000, 999)).argsort()[:, :8] + 1)
-    cuts[:2000:4] = [100, 200, 400, 410, 600, 700, 800, 900] + rng.integers(-4, 5, (500, 8))
+    cuts = np.sort(rng.integers(1, 992, (40_000, 8))) + np.arange(8)
+    cuts[:2000:4] = rng.integers(-4, 5, (500, 8)) + np.array([10, 20, 40, 41, 60, 70, 80, 90]) * 10
     values = rng.normal(0, 0.1, (40_000, 9))
     values[:2000:4, 3] += 1
     segments = {
@@ -398,6 +398,15 @@ def test_a_large_matrix_is_binned_and_says_so(visit, monkeypatch):
     np.testing.assert_allclose(saved[list(result.cohort.samples)], exact, atol=0.06)
 
 
+def test_loh_is_called_so(visit, planted):
+    record = planted.record | {"options": planted.record["options"] | {"signal": "loh"}}
+    page = visit(ab.CnvResult(record, planted.tables))
+    assert "Strongest LOH" in page.texts("h3")
+    page.click(".strongest > :last-child a")
+    assert re.match("(FAR|NEAR) LOH", page.until(lambda: page.text("h2")))
+    assert "log2" not in page.text("main")
+
+
 def test_a_further_table_and_column_show(visit, planted):
     tables = planted.tables | {"new.tsv": pd.DataFrame({"target": ["target_1"], "size": [0.25]})}
     tables["targets.tsv"] = tables["targets.tsv"].assign(loh_frequency=0.5)
@@ -423,8 +432,8 @@ def test_genes_are_filtered_marked_and_accounted_for(visit, leukaemia, shared):
     assert f"about {round(12_625 * (1 - leukaemia.pi0)):,} are estimated" in page.text(".summary")
     assert_shows(table, genes)
 
-    page.type("label:nth-of-type(1) input", "0.1")
-    page.type("label:nth-of-type(2) input", "0.5")
+    page.find("label:nth-of-type(1) input").send_keys(".1")
+    page.find("label:nth-of-type(2) input").send_keys(".5")
     kept = genes.query("q_value <= 0.1 and abs(log_fold_change) >= 0.5")
     assert as_frame(table.saved())["gene"].tolist() == kept["gene"].tolist() != []
     assert page.text("figcaption").startswith(f"{(kept['log_fold_change'] > 0).sum()} genes are up")

@@ -68,7 +68,7 @@ def _carriers(target: Mapping[str, float]) -> Iterator[Point]:
     else:
         yield Point(False, "Most of its carriers have only a broad change, which hits many genes.")
     if target["high_frequency"] > FEW_FOCAL * target["frequency"]:
-        yield Point(True, "In many of its carriers, the change goes beyond that of any whole arm.")
+        yield Point(True, "In many of its carriers, the change is at high level.")
 
 
 def _genes(count: int) -> Iterator[Point]:

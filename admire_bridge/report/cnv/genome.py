@@ -37,7 +37,7 @@ def genome_chart(tracks: Tracks) -> Chart:
     is_loss = tracks.targets["direction"] == "loss"
     _labels(stack, tracks, tracks.targets[~is_loss], 1)
     _events(stack, tracks, 1)
-    middle = stack.panel(150, look.profile_axis(tracks.genome_profile), gap=2)
+    middle = stack.panel(150, look.profile_axis(tracks.genome_profile, tracks.words.mean), gap=2)
     starts, ends = tracks.origins.iloc[1::2], (tracks.origins + tracks.lengths).iloc[1::2]
     middle.add(boxes(starts, ends, middle.y.low, middle.y.high, palette.STRIPE))
     look.add_profile(middle, tracks.genome_profile)
@@ -62,14 +62,14 @@ def heatmap_chart(tracks: Tracks) -> Chart:
     borders = tracks.origins.iloc[1:]
     heat.add(segments((borders, borders), (0, 1), palette.SOFT))
     _chromosomes(stack, tracks)
-    title = f"Copy number of {counted(len(samples), len(all_names), 'sample')}; grey: not measured"
+    title = f"{counted(len(samples), len(all_names), 'sample')}; grey: not measured"
     stack.chart.note(Text(stack.left, 12, title, TEXT, "left"))
-    look.add_colour_key(stack.chart)
+    look.add_colour_key(stack.chart, tracks.words.value)
     return stack.finished(4)
 
 
 def headline(tracks: Tracks) -> str:
-    counts = tracks.targets["direction"].value_counts().sort_index()
+    counts = tracks.targets["direction"].map(tracks.words.of).value_counts().sort_index()
     kinds = ", ".join(f"{direction}: {count:,}" for direction, count in counts.items())
     total = len(tracks.targets)
     found = f"{counted(total, total, 'target')} ({kinds})" if total else "No target"

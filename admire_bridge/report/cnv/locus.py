@@ -68,7 +68,7 @@ def target_focus(tracks: Tracks, name: str) -> Focus:
         f"{target['high_frequency']:.0%} at high level",
     ]
     return Focus(
-        _joined(f"{target['label']} {target['direction']}", target["band"]),
+        _joined(f"{target['label']} {tracks.words.of(target['direction'])}", target["band"]),
         facts + [target["flag"]] * pd.notna(target["flag"]),
         *(target["chrom"], start, end, target["direction"]),
         is_broad=False,
@@ -125,7 +125,7 @@ def locus_chart(tracks: Tracks, focus: Focus) -> Chart:
         Text(look.LEFT, 11, focus.title, TEXT + 1, "left", bold=True),
         Text(look.LEFT, 25, " · ".join([*focus.facts, place]), 6, "left"),
     )
-    look.add_colour_key(stack.chart)
+    look.add_colour_key(stack.chart, tracks.words.value)
     return stack.finished(28)
 
 
@@ -166,7 +166,7 @@ def _within(table: pd.DataFrame, chrom: str, window: Axis) -> pd.DataFrame:
 
 
 def _profile(stack: Stack, tracks: Tracks, focus: Focus, means: Floats, measured: Bools) -> None:
-    panel = stack.panel(94, look.profile_axis(means))
+    panel = stack.panel(94, look.profile_axis(means, tracks.words.mean))
     low, high = panel.y.low, panel.y.high
     look.add_profile(panel, means)
     edges = np.linspace(stack.x.low, stack.x.high, len(measured) + 1)

@@ -20,7 +20,7 @@ from admire_bridge.report.charts.chart import (
     width_of,
 )
 
-COLOURS = {"gain": palette.UP, "loss": palette.DOWN, "loh": palette.ACCENT}
+COLOURS = {"gain": palette.UP, "loss": palette.DOWN}
 FULL_COLOUR_LOG2 = 1.5
 # The first is for what is not measured.
 LOG2_COLOURS = [
@@ -62,9 +62,9 @@ def sign_of(direction: str) -> int:
     return -1 if direction == "loss" else 1
 
 
-def profile_axis(means: Floats) -> Axis:
+def profile_axis(means: Floats, label: str) -> Axis:
     limits = [*np.nan_to_num(means).ravel(), -0.05, 0.05]
-    return Axis.around(limits, "Mean loss and gain (log2)", 7)
+    return Axis.around(limits, label, 7)
 
 
 def add_profile(panel: Panel, means: Floats) -> None:
@@ -104,13 +104,13 @@ def room_for(names: Sequence[str]) -> float:
     return RIGHT + 1.15 * max((width_of(name, TINY) for name in names), default=0)
 
 
-def add_colour_key(chart: Chart) -> None:
+def add_colour_key(chart: Chart, label: str) -> None:
     """At the top right."""
     x = Axis(-FULL_COLOUR_LOG2, FULL_COLOUR_LOG2)
     panel = chart.panel((chart.width - RIGHT - 80, 6, 80, 5), x, Axis(0, 1))
     add_heat(chart, panel, np.linspace(x.low, x.high, len(LOG2_COLOURS) - 1)[None])
     panel.add(*(Text(value, -1, str(value), TINY) for value in (-1, 0, 1)))
-    chart.note(Text(panel.left - 3, 8.5, "log2 ratio", 6, "right"))
+    chart.note(Text(panel.left - 3, 8.5, label, 6, "right"))
 
 
 def position_axis(chromosome: str, start: float, end: float) -> Axis:

@@ -50,7 +50,7 @@ def oncoprint_chart(tracks: Tracks, columns: Sequence[str] | None = None) -> Cha
     if len(order) <= PARTED_PATIENTS:
         borders = stack.chart.panels[-1].across(np.arange(1, len(order)))
         stack.chart.note(segments((borders, borders), (22, stack.chart.height), palette.WHITE))
-    _keys(stack, {"Targets": _call_key(targets["direction"]), **keys})
+    _keys(stack, {"Targets": _call_key(tracks, targets), **keys})
     title = (
         f"{counted(len(targets), len(tracks.targets), 'target')} in "
         f"{counted(len(order), calls.shape[1], 'patient')}"
@@ -98,13 +98,13 @@ def _track(stack: Stack, name: str, cells: pd.Series) -> list[tuple[str, str]]:
     return key
 
 
-def _call_key(directions: pd.Series) -> list[tuple[str, str]]:
+def _call_key(tracks: Tracks, targets: pd.DataFrame) -> list[tuple[str, str]]:
     return [
         entry
-        for direction in sorted(set(directions))
+        for direction in sorted(set(targets["direction"]))
         for entry in (
-            (direction, palette.pale(COLOURS[direction])),
-            (f"high-level {direction}", COLOURS[direction]),
+            (tracks.words.of(direction), palette.pale(COLOURS[direction])),
+            (f"high-level {tracks.words.of(direction)}", COLOURS[direction]),
         )
     ]
 

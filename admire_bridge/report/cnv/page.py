@@ -26,7 +26,7 @@ from admire_bridge.report.cnv.genome import genome_chart, heatmap_chart
 from admire_bridge.report.cnv.locus import locus_chart, target_focus
 from admire_bridge.report.cnv.oncoprint import oncoprint_chart
 from admire_bridge.report.cnv.page_cohort import page_cohort, page_genome, state_bits
-from admire_bridge.report.cnv.tracks import Tracks
+from admire_bridge.report.cnv.tracks import OF_LOH, Tracks
 from admire_bridge.report.page.parts import Picture, Report, Section, Table, further_tables
 
 SCRIPTS = ("cohort.js", "genome.js", "locus.js", "views.js", "cnv.js")
@@ -65,7 +65,9 @@ def cnv_report(result: CnvFindings) -> Report:
     sections += further_tables(result, [*placed, GROUPS, TARGET_GROUPS, PEAKS, EVENT_GENES])
     return Report(
         _cohort_name(result),
-        "Recurrent copy-number changes",
+        "Recurrent loss of heterozygosity"
+        if tracks.words is OF_LOH
+        else "Recurrent copy-number changes",
         [section for section in sections if section.blocks],
         [Picture("genome", partial(genome_chart, tracks)), heatmap, *oncoprints, *loci],
         SCRIPTS,
@@ -100,6 +102,7 @@ def _data(tracks: Tracks) -> dict[str, object]:
         "patientStates": state_bits(patients),
         "patientThousandths": (1000 * log2).round().astype(np.int32),
         "settings": {
+            "words": tracks.words._asdict(),
             "carrierLog2": CARRIER_LOG2,
             "cap": result.record["options"]["cap"],
             "confidence": result.record["options"]["confidence"],
@@ -133,9 +136,9 @@ def _targets(result: CnvFindings) -> Table:
     return Table(
         TARGETS,
         result.tables[TARGETS],
-        "Each independent place once, with its likeliest gene. A patient counts if the log2 ratio "
-        f"there is beyond {CARRIER_LOG2}; as focal if also beyond their surroundings, and as high "
-        "level if beyond every whole arm of that tumour.",
+        "Each independent place once, with its likeliest gene. The frequency counts every patient "
+        "with the change there. It is focal if it stands out from its surroundings, and at high "
+        "level if it is an amplification or a deep loss.",
         hidden=("chrom", "start", "end", "event", "n_genes", "summit", "e_value"),
         leading=(
             *("target", "gene", "direction", "band", "q_value", "n_patients", "frequency"),

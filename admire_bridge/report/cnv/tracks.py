@@ -21,6 +21,22 @@ MARGIN_BASES, MARGIN_SHARE, MARGIN_STEPS = 1_000_000, 0.02, 5
 Item = TypeVar("Item", bound=np.generic)
 
 
+class Words(NamedTuple):
+    """What the pictures call the changes, a sample's value, and its mean over the cohort."""
+
+    gain: str
+    loss: str
+    value: str
+    mean: str
+
+    def of(self, direction: str) -> str:
+        return self.loss if direction == "loss" else self.gain
+
+
+OF_COPIES = Words("gain", "loss", "log2 ratio", "Mean log2 ratio")
+OF_LOH = Words("gain", "LOH", "LOH (-1)", "Mean LOH (-1)")
+
+
 class Columns(NamedTuple):
     """Column c shows the markers starts[c]:stops[c]: none beyond a chromosome's outermost ones."""
 
@@ -40,6 +56,7 @@ class Tracks:
         targets = result.to_frame("targets").set_index("target", drop=False).rename_axis(None)
         labels = targets["gene"].astype(object).where(targets["gene"].notna(), targets["band"])
         self.targets = targets.assign(label=labels.where(labels.notna(), targets["target"]))
+        self.words = OF_LOH if result.record["options"].get("signal") == "loh" else OF_COPIES
         self.genes = result.tables[GENES]
         markers = self.cohort.markers
         last = pd.Series(markers.ends, markers.chromosomes)

@@ -78,7 +78,11 @@ def _data(result: DosageFindings, genes: pd.DataFrame) -> dict[str, object]:
     return {
         "file": DOSAGE,
         "summary": summary,
-        "effect": {"column": "correlation", "label": "Correlation with copy number"},
+        "effect": {
+            "column": "correlation",
+            "label": "Correlation with copy number",
+            "ways": ["rise with their copy number", "fall"],
+        },
         "fdr": options["fdr"],
         "points": _points(result, genes) if len(genes) else None,
     }

@@ -100,18 +100,22 @@ def _three_ways(
 
 def _local_fdr(result: TwilightFindings) -> Chart:
     genes = _tested(result).sort_values("p_value")
-    curve = genes.iloc[np.unique(np.linspace(0, len(genes) - 1, CURVE_POINTS).astype(int))]
-    p, shade = curve["p_value"], palette.pale(palette.DOWN)
+    # The curve changes most at the smallest p-values.
+    rows = np.linspace(0, 1, CURVE_POINTS) ** 2 * (len(genes) - 1)
+    curve = genes.iloc[np.unique(rows.astype(int))]
+    roots, shade = np.sqrt(curve["p_value"].to_numpy()), palette.pale(palette.DOWN)
     key = {"Estimate": palette.DOWN, "Percentiles of p": palette.INK}
     if has_band := "local_fdr_lower" in curve:
         key[f"{100 * result.record['sep']['confidence']:g}% bootstrap band"] = shade
-    x, y = Axis.between(-0.01, 1.01, "p-value"), Axis.between(0, 1.03, "Local false discovery rate")
+    ticks = {p**0.5: f"{p:g}" for p in (0, 0.01, 0.05, 0.2, 0.5, 1)}
+    x = Axis(-0.01, 1.01, "p-value (square-root scale)", ticks)
+    y = Axis.between(0, 1.03, "Local false discovery rate")
     chart, panel = single(SIZE, x, y, f"{_title(result)}\nπ₀ = {result.pi0:.3f}".strip(), key)
     if has_band:
         outline = [*curve["local_fdr_lower"], *curve["local_fdr_upper"][::-1]]
-        panel.add(Line([*p, *p[::-1]], outline, shade, filled=True))
-    ticks = genes["p_value"].quantile(np.linspace(0, 1, 101))
-    panel.add(Line(p, curve["local_fdr"], palette.DOWN, 1.2), segments((ticks, ticks), (0, 0.025)))
+        panel.add(Line([*roots, *roots[::-1]], outline, shade, filled=True))
+    rug = np.sqrt(genes["p_value"].quantile(np.linspace(0, 1, 101)))
+    panel.add(Line(roots, curve["local_fdr"], palette.DOWN, 1.2), segments((rug, rug), (0, 0.025)))
     return chart
 
 

@@ -48,7 +48,11 @@ def _data(result: TwilightFindings) -> dict[str, object]:
     return {
         "file": GENES,
         "summary": [_test(result), *_account(result)],
-        "effect": {"column": "log_fold_change", "label": effect_name(result)},
+        "effect": {
+            "column": "log_fold_change",
+            "label": effect_name(result),
+            "ways": ["are up", "are down"],
+        },
         "fdr": FDR,
         "points": _points(result) if VALUES in result.tables else None,
     }
@@ -78,7 +82,7 @@ def _test(result: TwilightFindings) -> str:
     if result.baseline is not None:
         return (
             f"{result.case} ({test['case_samples']:,} samples) against {result.baseline} "
-            f"({test['baseline_samples']:,}) of {test['variable']}: a positive change is higher "
+            f"({test['baseline_samples']:,}), by {test['variable']}: a positive change is higher "
             f"in {result.case}."
         )
     if "groups" in test:
@@ -123,7 +127,7 @@ def _local_fdr(result: TwilightFindings) -> str:
     likely = (result.genes["local_fdr"] < 0.5).sum()
     return (
         "The chance that a gene with a given p-value is not differential. For "
-        f"{likely:,} genes it is below a half; over all genes it is π₀ = {result.pi0:.3f}."
+        f"{likely:,} genes it is below a half. π₀ is the share of all genes that do not differ."
     )
 
 

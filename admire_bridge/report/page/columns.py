@@ -18,7 +18,7 @@ _WORDS = {
     "n_samples": ("Samples", ""),
     "frequency": ("Frequency", "Share of the patients who have the change"),
     "focal_frequency": ("Focal", "Share of the patients who have it beyond their surroundings"),
-    "high_frequency": ("High level", "Share of the patients who have it beyond any whole arm"),
+    "high_frequency": ("High level", "Share of the patients with an amplification or a deep loss"),
     "other_frequency": ("In the others", ""),
     "n_other_carriers": ("Carriers of the other", ""),
     "n_both": ("Both", "Patients who carry both"),

@@ -15,7 +15,7 @@ from admire_bridge.report.page.columns import column_for
 # Longer tables would make the page slow to open. Their files are complete.
 MOST_ROWS = 30_000
 # Further columns are not shown, but are saved with the table.
-MOST_COLUMNS = 16
+MOST_COLUMNS = 24
 
 
 @dataclass

@@ -12,7 +12,7 @@ class Analysis {
     this.targets = this.targetRows.all.map(row => {
       const own = this.targetRows.record(row);
       const label = own.gene || own.band || own.target;
-      return { ...own, row, label, title: `${label} ${own.direction}`, ranked: genesIn(own.genes) };
+      return { ...own, row, label, title: `${label} ${this.settings.words[own.direction]}`, ranked: genesIn(own.genes) };
     });
     this.targetNumber = nameFinder(this.targetRows.cells("target"));
     this.eventNumber = nameFinder(this.eventRows.cells("event"));
@@ -34,10 +34,10 @@ class Analysis {
     return column.includes("target") && !table.shown.includes("gene") ? this.targets[this.targetNumber(cell)]?.title : undefined;
   }
 
-  // Where a cell of a table leads.
-  addressOf(column, cell) {
+  // Where a cell of a table leads. A band leads to its row's own place.
+  addressOf(column, cell, record) {
     if (["gene", "sample", "patient"].includes(column)) return `${column}=${cell}`;
-    if (["band", "arm"].includes(column)) return this.genome.band(cell.split("-")[0]) && cell.split("-")[0];
+    if (["band", "arm"].includes(column)) return record.chrom ? placeAddress(record) : this.genome.band(cell) && cell;
     return /target|event|parent/.test(column) && (this.targetNumber(cell) ?? this.eventNumber(cell)) !== undefined && cell;
   }
 

@@ -5,7 +5,7 @@ const SOFT = "#6b6b6b";
 const MUTED = "#a6a6a6";
 const STRIPE = "#f1f1f1";
 const HIGHLIGHT = "#e69f00";
-const COLOURS = { gain: "#d55e00", loss: "#0072b2", loh: "#009e73" };
+const COLOURS = { gain: "#d55e00", loss: "#0072b2" };
 const LETTER = 6.6;
 const PNG_WIDTH = 2400;
 // Of a chart from Python, in points: a wider one is too wide for a telephone.

@@ -18,8 +18,8 @@ class Analysis {
 
   labelOf() {}
 
-  addressOf(column, cell, table) {
-    return column === "gene" && table === this.genes && `gene=${cell}`;
+  addressOf(column, cell) {
+    return column === "gene" && this.names.includes(cell) && `gene=${cell}`;
   }
 
   similar(part) {
@@ -53,7 +53,9 @@ class Analysis {
     const [rest, up, down] = [0, 1, -1].map(sign => points.filter((_, at) => side(rows[at]) === sign));
     for (const [own, colour] of [[rest, MUTED], [up, COLOURS.gain], [down, COLOURS.loss]]) drawing.dots(own, colour, 4);
     const filtered = table.limit(1) > 0 ? ` and an effect of at least ${table.limit(1)}` : "";
-    caption.textContent = `${count(up.length)} genes are up (red) and ${count(down.length)} down (blue) at q ≤ ${fdr}${filtered}. Click a gene to see its values.`;
+    const [rising, falling] = this.effect.ways;
+    const others = down.length ? ` and ${count(down.length)} ${falling} (blue)` : "";
+    caption.textContent = `${count(up.length)} genes ${rising} (red)${others} at q ≤ ${fdr}${filtered}. Click a gene to see its values.`;
 
     const wanted = new Set(table.found ?? rows.filter(side).slice(0, STRONGEST_NAMED));
     const marked = range(rows.length).filter(at => wanted.has(rows[at]));
@@ -122,7 +124,7 @@ function scatter(width, values, [xLabel, yLabel], groups) {
 function nameDots(drawing, dots) {
   const taken = [];
   for (const [name, x, y] of dots) {
-    const width = LETTER * name.length;
+    const width = 1.15 * LETTER * name.length;
     const left = x + 7 + width > drawing.width ? x - 7 - width : x + 7;
     let at = y;
     while (taken.some(other => Math.abs(other.at - at) < 12 && left < other.right && other.left < left + width)) at += 4;

@@ -76,7 +76,7 @@ class Locus {
     const y = scaleAround([...sides[0], ...sides[1], -0.05, 0.05], this.y + height, this.y);
     this.drawing.stairs(this.x, y, sides[0], COLOURS.gain);
     this.drawing.stairs(this.x, y, sides[1], COLOURS.loss);
-    this.drawing.yAxis(y, this.x.from, "Mean log2 ratio");
+    this.drawing.yAxis(y, this.x.from, this.settings.words.mean);
     this.borders(height);
     this.y += height + 6;
     return sides[Number(this.sign < 0)];
@@ -188,6 +188,6 @@ class Locus {
     const sample = strip.shown[Math.floor(((y - strip.top) / strip.height) * strip.shown.length)];
     const value = this.tracks.get(sample)[Math.floor(((x - this.x.from) / (this.x.to - this.x.from)) * this.columns)];
     const name = this.cohort.samples[sample];
-    return { text: `${name}: ${Number.isNaN(value) ? "not measured" : `log2 ratio ${value.toFixed(2)}`}`, address: `sample=${name}` };
+    return { text: `${name}: ${Number.isNaN(value) ? "not measured" : `${this.settings.words.value} ${value.toFixed(2)}`}`, address: `sample=${name}` };
   }
 }

@@ -76,7 +76,7 @@ class Table {
   cell(name, row) {
     const { kind, cells } = this.source.byName.get(name);
     const text = this.source.shownAs(name, row);
-    const address = kind === "text" && text && this.names.addressOf(name, cells[row], this.source);
+    const address = kind === "text" && text && this.names.addressOf(name, cells[row], this.source.record(row));
     const content = address ? link(address, this.names.labelOf(name, cells[row], this.source) ?? text) : text.slice(0, 400);
     return make("td", { class: text.length > 30 ? `${kind} list` : kind, title: text.length > 30 ? text.slice(0, 400) : undefined }, content);
   }

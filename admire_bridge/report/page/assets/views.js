@@ -2,7 +2,7 @@
 
 const STRONGEST_LISTED = 14;
 const STRONGEST_ON_A_TELEPHONE = 6;
-const PLURALS = { gain: "gains", loss: "losses", loh: "LOH" };
+const PLURALS = { gain: "gains", loss: "losses" };
 
 const asTruth = holds => (holds ? "True" : "False");
 const factsOf = (rows, row, names) => names.map(name => [rows.byName.get(name)?.title, rows.shownAs(name, row)]);
@@ -18,13 +18,13 @@ function overviewView(analysis) {
   const picture = figure(
     "genome",
     "Mean gain (up) and loss (down) over the patients. Click a gene, or any place. † marks a flagged target, such as a fragile site.",
-    width => drawGenome(width, genome, sides, targets, { height: 220, label: "Mean log2 ratio" }),
+    width => drawGenome(width, genome, sides, targets, { height: 220, label: data.settings.words.mean }),
   );
-  const lists = make("div", { class: "strongest" }, directions.map(direction => strongestList(targets, direction)));
+  const lists = make("div", { class: "strongest" }, directions.map(direction => strongestList(targets, direction, data.settings.words[direction])));
   return { content: [make("p", { class: "summary" }, data.summary), targets.length ? make("div", { class: "beside overview" }, lists, picture) : picture] };
 }
 
-function strongestList(targets, direction) {
+function strongestList(targets, direction, word) {
   const own = targets.filter(target => target.direction === direction);
   const shown = own.slice(0, innerWidth < 600 ? STRONGEST_ON_A_TELEPHONE : STRONGEST_LISTED);
   const row = (tag, cells) => make("tr", {}, cells.map((cell, at) => make(tag, { class: at ? undefined : "text" }, cell)));
@@ -37,7 +37,7 @@ function strongestList(targets, direction) {
   const table = make("table", {}, make("thead", {}, row("th", ["Gene", "Patients", "q-value"])), body);
   oneStop(table)();
   const rest = note(make("a", { href: "#/targets" }, `${count(shown.length)} of ${count(own.length)}: all targets`));
-  return make("div", {}, make("h3", { class: direction }, `Strongest ${PLURALS[direction] ?? direction}`), table, rest);
+  return make("div", {}, make("h3", { class: direction }, `Strongest ${PLURALS[word] ?? word}`), table, rest);
 }
 
 function targetView(analysis, row) {
@@ -84,7 +84,7 @@ function patientsOf(analysis, row) {
   const patients = range(states.length).filter(own => states[own] & CHANGED).sort((a, b) => Math.abs(log2(b)) - Math.abs(log2(a)));
   return Rows.of(`${analysis.targets[row].target}_patients.tsv`, [
     ["patient", "Patient", "text", patients.map(own => cohort.patients[own])],
-    ["log2_ratio", "log2 ratio", "number", patients.map(log2)],
+    ["log2_ratio", data.settings.words.value, "number", patients.map(log2)],
     ["focal", "Focal", "truth", patients.map(own => asTruth(states[own] & FOCAL))],
     ["high_level", "High level", "truth", patients.map(own => asTruth(states[own] & HIGH))],
     ["samples", "Samples", "text", patients.map(own => cohort.samplesOf[own].map(sample => cohort.samples[sample]).join(", "))],
@@ -120,7 +120,7 @@ function placeView(analysis, place) {
   const inSamples = number => levels.length && `${count(number)} (${share(number / levels.length)})`;
   const values = Rows.of(`${name}_values.tsv`, [
     ["sample", "Sample", "text", levels.map(([sample]) => cohort.samples[sample])],
-    ["log2_ratio", "log2 ratio", "number", levels.map(([, level]) => level)],
+    ["log2_ratio", settings.words.value, "number", levels.map(([, level]) => level)],
   ]);
   const near = targetRows.overlapping({ ...place, start: place.start - settings.leastMargin, end: place.end + settings.leastMargin });
   const rows = targetRows.all.filter(row => near.includes(row) || targets[row].ranked.includes(name));
@@ -131,7 +131,7 @@ function placeView(analysis, place) {
     subtitle: place.name && [place.markers && genome.within("bands", place)[0]?.name, placeName(place)].filter(Boolean).join(" · "),
     content: [
       place.markers && make("p", { class: "standing" }, standingOf(name, targets)),
-      facts([["Samples measured", count(levels.length)], ["Gained", inSamples(beyond(1))], ["Lost", inSamples(beyond(-1))]]),
+      facts([["Samples measured", count(levels.length)], [`${settings.words.value} above ${settings.carrierLog2}`, inSamples(beyond(1))], [`${settings.words.value} below -${settings.carrierLog2}`, inSamples(beyond(-1))]]),
       cohort.limits && note(cohort.limits),
       make(
         "div",
@@ -160,7 +160,7 @@ function sampleView(analysis, sample) {
   const draw = width => {
     const values = cohort.track(0, genome.length, 2 * Math.round(width))(sample);
     const sides = [Math.max, Math.min].map(side => values.map(value => side(value, 0)));
-    return drawGenome(width, genome, sides, carried.filter(target => state(target) & (FOCAL | HIGH)), { height: 170, label: "log2 ratio" });
+    return drawGenome(width, genome, sides, carried.filter(target => state(target) & (FOCAL | HIGH)), { height: 170, label: analysis.settings.words.value });
   };
   const others = cohort.samplesOf[cohort.patientOf[sample]].filter(own => own !== sample).map(own => cohort.samples[own]);
   const table = Rows.of(`${name}_targets.tsv`, [
@@ -172,7 +172,7 @@ function sampleView(analysis, sample) {
     title: name,
     subtitle: "sample",
     content: [
-      facts([...factsOf(samples, sample, samples.shown.slice(1)), ["Same patient", others.length && listed(others.map(own => link(`sample=${own}`, own)))]]),
+      facts([...factsOf(samples, sample, [...samples.byName.keys()].slice(1)), ["Same patient", others.length && listed(others.map(own => link(`sample=${own}`, own)))]]),
       cohort.rowOf.has(sample)
         ? figure(`sample_${name}`, "This sample's copy number. The labels are the strongest targets that it has focally or at high level.", draw)
         : note(`Its profile is not on this page. ${cohort.limits}`),
