@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import admire_bridge as ab
-from admire_bridge.dosage.simulation import NOISE, simulate_dosage
+from admire_bridge.dosage.simulation import CHROMOSOMES, EVENTS, MARKERS, NOISE, simulate_dosage
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 dosage_test = partial(ab.dosage_test, threads=1)
@@ -68,6 +68,7 @@ def error_rates(runs):
     for name, settings in {
         "100 tumours": {},
         "20 tumours": {"samples": 20, "effect": 2},
+        "300 tumours": {"samples": 300, "effect": 0.5},
         "5% respond": {"responsive": 0.05},
         "strong confounding": {"confounding": 4},
         "pi0 estimated": {"genes": 10_000},
@@ -75,17 +76,18 @@ def error_rates(runs):
     }.items():
         found = {}
         for data, events in cohorts(runs, **settings):
-            purity = {"adjust": data.samples["purity"]}
-            cases = {name: (data.matrix, purity)}
+            cases = {name: (data.matrix, {})}
             if settings.keys() <= {"confounding"}:
-                cases["  not adjusted for purity"] = data.matrix, {}
+                cases["  no hidden factors"] = data.matrix, {"hidden": False}
+                cases["  purity known"] = data.matrix, {"adjust": data.samples["purity"]}
             if settings == {"genes": 10_000}:
-                cases["  a factor common to all genes"] = with_factor(data.matrix, rng), purity
+                cases["  a factor common to all genes"] = with_factor(data.matrix, rng), {}
             if not settings:
-                cases["  10% missing"] = with_gaps(data.matrix, rng), purity
-                cases["  silent genes with outliers"] = with_outliers(data, rng), purity
+                cases["  10% missing"] = with_gaps(data.matrix, rng), {}
+                outliers = with_outliers(data, rng)
+                cases["  silent genes with outliers"] = outliers, {"min_expression": 0}
                 for score in ("pearson", "spearman"):
-                    cases[f"  {score}"] = data.matrix, purity | {"score": score}
+                    cases[f"  {score}"] = data.matrix, {"score": score}
             for case, (matrix, options) in cases.items():
                 result = dosage_test(events, matrix, **options)
                 found.setdefault(case, []).append(rates(data, result))
@@ -101,7 +103,7 @@ def shuffled(runs):
         for data, events in cohorts(runs, genes=genes):
             for _ in range(5):
                 matrix = data.matrix.set_axis(rng.permutation(data.matrix.columns), axis=1)
-                result = dosage_test(events, matrix, adjust=data.samples["purity"])
+                result = dosage_test(events, matrix)
                 found.append({"any": result.genes["responsive"].any(), "pi0": result.pi0})
         show(f"names shuffled, {genes:,} genes", found)
 
@@ -112,10 +114,28 @@ def power(runs):
         for seed, (_, events) in enumerate(cohorts(runs, samples=samples)):
             for effect, rows in found.items():  # the effect does not change a seed's segments
                 data = simulate_dosage(seed=seed, samples=samples, effect=effect)
-                result = dosage_test(events, data.matrix, adjust=data.samples["purity"])
+                result = dosage_test(events, data.matrix)
                 rows.append({k: v for k, v in rates(data, result).items() if k in ("fdr", "power")})
         for effect, rows in found.items():
             show(f"{samples} tumours, effect {effect}", rows)
+
+
+def drivers(runs):
+    """The gene at the centre of each focal event is made to respond, and is its driver."""
+    focal = [(c * MARKERS + centre) for c, centre, reach, *_ in EVENTS if reach < MARKERS]
+    for share in (0.3, 0.7):
+        found = []
+        for data, events in cohorts(runs, genes=CHROMOSOMES * MARKERS, responsive=share):
+            true = data.matrix.index[focal]
+            silent = true[~data.truth["responsive"][true]]
+            data.matrix.loc[silent] += events.gene_values.loc[silent, data.matrix.columns]
+            result = dosage_test(events, data.matrix, permutations=200)
+            genes = result.targets
+            genes = genes[genes["target"].isin(genes["target"][genes["gene"].isin(true)])]
+            genes = genes.assign(expression=-genes["correlation"])
+            ranks = genes.groupby("target")[["copy_rank", "expression", "rank"]].rank()
+            found.append(ranks[genes["gene"].isin(true)].mean())
+        show(f"the driver's rank, {share:.0%} respond", found)
 
 
 def pictures(_):
@@ -129,7 +149,7 @@ def pictures(_):
 
 
 def main():
-    studies = {study.__name__: study for study in (error_rates, shuffled, power, pictures)}
+    studies = {study.__name__: study for study in (error_rates, shuffled, power, drivers, pictures)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="+", choices=list(studies))
     parser.add_argument("--runs", type=int, default=40)

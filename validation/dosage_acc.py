@@ -1,33 +1,26 @@
 """The dosage test on TCGA's adrenocortical carcinomas, as they are and with the names shuffled.
 
-python validation/dosage_acc.py MATRIX SAMPLE_SHEET
-
-MATRIX is the assay RNASeq2GeneNorm of miniACC, from Bioconductor's MultiAssayExperiment, and
-SAMPLE_SHEET its colData with the column purity. The segments are read from ADMIRE_SHARED.
+python validation/dosage_acc.py
 """
-
-import os
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cnv_cohorts import DATA, SEGMENT_FILES
 
 import admire_bridge as ab
 
-SHARED = Path(os.environ.get("ADMIRE_SHARED", Path(__file__).parents[2] / "shared"))
-SHUFFLES = 200
+SHUFFLES = 40
 
 
-def main(matrix_file, sheet):
-    events = ab.admire(SHARED / "data/cohorts/acc_hg19/segments.seg.gz", genome="hg19")
-    options = {"transform": "log2", "sample_sheet": sheet, "adjust": "purity", "threads": 1}
-    result = ab.dosage_test(events, matrix_file, **options)
+def main():
+    events = ab.admire(SEGMENT_FILES["acc"], genome="hg19")
+    matrix = pd.read_csv(DATA / "expression/acc_rnaseq/rsem.tsv.gz", sep="\t", index_col=0)
+    options = {"transform": "log2", "threads": 1}
+    result = ab.dosage_test(events, matrix, **options)
     print(result.summary())
-    print(result.genes.query("in_peak").iloc[:, :10].to_string())
+    print(result.targets.query("rank == 1").to_string())
 
-    matrix, rng = pd.read_csv(matrix_file, sep="\t", index_col=0), np.random.default_rng(1)
-    p, any_called = [], []
+    rng, p, any_called = np.random.default_rng(1), [], []
     for seed in range(SHUFFLES):
         shuffled = matrix.set_axis(rng.permutation(matrix.columns), axis=1)
         genes = ab.dosage_test(events, shuffled, seed=seed, **options).genes
@@ -39,4 +32,4 @@ def main(matrix_file, sheet):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

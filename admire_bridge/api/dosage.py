@@ -13,7 +13,7 @@ from admire_bridge.runtime.options import takes
 @accepting_r_objects
 @takes(DosageOptions)
 def dosage_test(result: object, matrix: object, **options: object) -> DosageResult:
-    """Test, for each gene in an event, whether its expression rises with its own copy number.
+    """Rank each target's genes, and test which genes of targets and events follow their dosage.
 
     `result` is a result of `admire` with genes, or its folder. `matrix` holds log expression: a
     genes x samples file or DataFrame, or an AnnData. `block` and `adjust` name columns of

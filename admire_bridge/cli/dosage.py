@@ -25,7 +25,7 @@ def dosage(
     plot_format: str,
     **options: object,
 ) -> None:
-    """Find the genes in events whose expression follows their copy number.
+    """Rank each target's genes, and find those whose expression follows their copy number.
 
     FOLDER is a result of `admire cnv` with genes. MATRIX holds log expression, with a row for each
     gene and a column for each sample.

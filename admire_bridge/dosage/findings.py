@@ -1,10 +1,13 @@
 """What the dosage test found: a record and a few tables."""
 
+import numpy as np
 import pandas as pd
 
 from admire_bridge.folders.findings import Findings
+from admire_bridge.genome.annotation import no_rows
 from admire_bridge.runtime.errors import InputError, first_few
 
+TARGETS = "dosage_targets.tsv"
 DOSAGE = "dosage.tsv"
 EVENTS = "dosage_events.tsv"
 SAMPLES = "samples.tsv"
@@ -12,13 +15,19 @@ LEFT_OUT = "left_out.tsv"
 # For each of these genes in turn, a row for each sample.
 POINTS_GENES = "points/genes.parquet"
 POINTS = "points/values.parquet"
-TABLES = (DOSAGE, EVENTS, SAMPLES, LEFT_OUT, POINTS_GENES, POINTS)
+TABLES = (TARGETS, DOSAGE, EVENTS, SAMPLES, LEFT_OUT, POINTS_GENES, POINTS)
 
 COLUMNS = (
     *("event", "gene", "slope", "correlation", "p_value", "q_value", "responsive", "rank"),
     *("in_peak", "peak_rank", "direction", "score", "n_patients"),
     *("chrom", "start", "end", "entrez", "ensembl", "matrix_row"),
+    *("slope_error", "target"),
 )
+TARGET_COLUMNS = {
+    **{"target": str, "gene": str, "rank": np.int64, "weight": float, "copy_rank": np.int64},
+    **{"responsive": bool, "slope": float, "correlation": float, "q_value": float},
+    **{"direction": str},
+}
 # Each plot, and the detail that it takes.
 PLOTS = {"top_genes": None, "dosage": "gene", "event": "event"}
 
@@ -27,6 +36,11 @@ class DosageFindings(Findings):
     def to_frame(self) -> pd.DataFrame:
         """dosage.tsv: each event's tested genes, the strongest first."""
         return self.tables[DOSAGE].copy()
+
+    @property
+    def targets(self) -> pd.DataFrame:
+        """Each target's expressed genes, the likeliest driver first. Format 1 has none."""
+        return self.tables.get(TARGETS, no_rows(TARGET_COLUMNS)).copy()
 
     @property
     def genes(self) -> pd.DataFrame:
@@ -65,12 +79,12 @@ class DosageFindings(Findings):
         if found.empty:
             raise InputError(
                 f"{name!r} is not among the tested genes ({first_few(list(genes['gene']))}). It "
-                f"lies in no event, or is listed in {LEFT_OUT}."
+                f"lies in no target or event, or is listed in {LEFT_OUT}."
             )
         return found.iloc[0]
 
     def points(self, gene: str) -> pd.DataFrame:
-        """A gene's copy number and expression by sample, less the blocks' and covariates' part."""
+        """A gene's copy number and expression by sample, less the part that was adjusted for."""
         place = list(self.tables[POINTS_GENES]["gene"]).index(self.gene(gene)["gene"])
         samples = self.tables[SAMPLES]["sample"]
         points = self.tables[POINTS].iloc[place * len(samples) : (place + 1) * len(samples)]

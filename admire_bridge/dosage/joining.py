@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from admire_bridge.cnv.annotate.matrices import values_by_gene
 from admire_bridge.cnv.findings import CnvFindings
+from admire_bridge.dosage.core.factors import factors_beside_dosage
 from admire_bridge.dosage.core.scores import shared_design
+from admire_bridge.dosage.expressed import are_expressed
 from admire_bridge.dosage.matching import match_genes
 from admire_bridge.dosage.options import DosageOptions
+from admire_bridge.dosage.pairs import Pairs
+from admire_bridge.dosage.targets import candidates_of
 from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.read.columns import Column, categories_of
 from admire_bridge.expression.read.covariates import nuisance_of
 from admire_bridge.expression.read.matrix import has_names, on_log_scale, read_expression
-from admire_bridge.expression.study import Expression
+from admire_bridge.expression.study import Expression, standing_for
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.tables.amounts import without_kind
@@ -46,11 +49,11 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Joined:
-    samples: pd.DataFrame  # sample, patient and matrix_column
-    genes: pd.DataFrame  # the annotation of the genes in events, and their matrix_row
-    copies: np.ndarray  # genes x samples
-    expression: np.ndarray  # with NaN in the same places
+    samples: pd.DataFrame  # sample, patient, matrix_column and the hidden factors
+    pairs: Pairs  # the expressed genes of the targets and the events
+    unexpressed: list[str]
     design: Design
+    n_factors: int
 
 
 def join(
@@ -65,6 +68,8 @@ def join(
             "The copy-number result has no genes. Run it again with --genome hg19 or hg38, or with "
             "--annotation (genome= or annotation=)."
         )
+    if result.record["options"].get("signal") == "loh":
+        raise InputError("The result is of --signal loh, and holds no dosage. Run it without that.")
     if not has_names(matrix):
         raise InputError(
             "Samples and genes are matched by name, so the matrix must be a file, a DataFrame or "
@@ -82,21 +87,44 @@ def join(
     expression = Expression(
         expression.genes, list(samples["matrix_column"]), expression.values, places
     )
-    values = np.concatenate(
-        list(on_log_scale(expression, given.transform, left_out.audit).chunks())
-    )
-    rows = _matched_genes(result, expression.genes, values, left_out)
+    expression = on_log_scale(expression, given.transform, left_out.audit)
+    in_target = result.genes["gene"].isin(candidates_of(result)["gene"]).to_numpy()
+    wanted = in_target | result.genes["gene"].isin(result.event_genes["gene"]).to_numpy()
+    rows = _matched_genes(result.genes, wanted, expression, left_out)
     genes = result.genes.iloc[rows.index].assign(matrix_row=expression.genes[rows.to_numpy()])
-    copies = values_by_gene(genes, result.cohort).to_frame().to_numpy().take(samples.index, axis=1)
-    values = values[rows.to_numpy()]
-
-    gaps = np.isnan(copies) | np.isnan(values)
-    sparse = (~gaps).sum(axis=1) < max(math.ceil(given.min_present * len(samples)), FEWEST_PATIENTS)
-    gaps[sparse] = True
-    copies[gaps] = values[gaps] = np.nan
-    return Joined(
-        samples.reset_index(drop=True), genes.reset_index(drop=True), copies, values, design
+    fewest = max(math.ceil(given.min_present * len(samples)), FEWEST_PATIENTS)
+    pairs = Pairs(
+        genes, rows.to_numpy(), expression, result.cohort, samples.index.to_numpy(), fewest
     )
+
+    wanted = wanted[rows.index]
+    expressed = are_expressed(expression, pairs.rows, in_target[rows.index], given.min_expression)
+    unexpressed = list(genes["gene"][wanted & ~expressed])
+    left_out.add("gene", "not_expressed", "genes left out that are hardly expressed", unexpressed)
+    factors = _factors(pairs.of(np.flatnonzero(expressed)), design, given, left_out.audit)
+    design = replace(design, nuisance=np.hstack([design.nuisance, factors]))
+    named = {f"factor_{n}": own.round(4) for n, own in enumerate(factors.T, 1)}
+    samples = samples.reset_index(drop=True).assign(**named)
+    tested = pairs.of(np.flatnonzero(wanted & expressed))
+    return Joined(samples, tested, unexpressed, design, len(named))
+
+
+def _factors(pairs: Pairs, design: Design, given: DosageOptions, audit: Audit) -> np.ndarray:
+    """From genes all along the genome, in events or not."""
+    most = design.degrees_of_freedom - FEWEST_FREEDOM
+    if (given.hidden_factors or 0) > most:
+        raise InputError(f"These patients allow at most {most} hidden factors. Ask for fewer.")
+    factors = np.empty((len(design.blocks), 0))
+    if given.hidden and len(pairs.rows):
+        levels = pairs.expression.present_and_mean[1][pairs.rows]
+        pilot = pairs.of(standing_for(np.arange(len(levels)), levels)).read(slice(None))
+        has_values = ~np.isnan(pilot[0]).all(axis=1)
+        copies, expression = (own[has_values] for own in pilot)
+        factors = factors_beside_dosage(copies, expression, design, given.hidden_factors)[:, :most]
+        audit.understood["hidden factors"] = (
+            f"{factors.shape[1]} adjusted for" if factors.size else "none found"
+        )
+    return factors
 
 
 def _matched_samples(
@@ -220,12 +248,11 @@ def _design(
 
 
 def _matched_genes(
-    result: CnvFindings, names: np.ndarray, values: np.ndarray, left_out: LeftOut
+    genes: pd.DataFrame, wanted: np.ndarray, expression: Expression, left_out: LeftOut
 ) -> pd.Series:
-    """The row of the matrix for each gene in an event, by the gene's place in the annotation."""
-    genes = result.genes.reset_index(drop=True)
+    """The row of the matrix for each gene that has one, by the gene's place in the annotation."""
+    genes, names, wanted = genes.reset_index(drop=True), expression.genes, wanted.copy()
     pairs = match_genes(genes, list(names))
-    wanted = genes["gene"].isin(result.event_genes["gene"]).to_numpy(copy=True)
     inside = pairs[wanted[pairs["gene"]]]
     least = LEAST_GENES_MATCHED * min(len(set(names)), len(genes))
     if pairs["row"].nunique() < least or (wanted.any() and inside.empty):
@@ -240,16 +267,15 @@ def _matched_genes(
     unknown = np.delete(names, pairs["row"])
     left_out.add("gene", "not_in_annotation", "rows of the matrix match no gene", unknown)
     wanted[inside["gene"]] = False
-    what = "genes in events have no row in the matrix"
+    what = "genes of targets and events have no row in the matrix"
     left_out.add("gene", "not_in_matrix", what, list(genes["gene"][wanted]))
 
     # The choice among a gene's rows must not look at the copy number.
-    rows = inside["row"].to_numpy()
-    means = np.zeros(len(rows))
-    several = inside["gene"].duplicated(keep=False).to_numpy()
-    means[several] = pd.DataFrame(values[rows[several]]).mean(axis=1)
-    inside = inside.assign(mean=-means).sort_values(["gene", "mean"])
-    weaker = inside["gene"].duplicated()
+    means = expression.present_and_mean[1][pairs["row"]]
+    pairs = pairs.assign(mean=-means).sort_values(["gene", "mean"])
+    weaker = pairs["gene"].duplicated()
     what = "rows left out, as another row of their gene has higher expression"
-    left_out.add("gene", "same_gene", what, names[inside["row"][weaker]])
-    return inside[~weaker].set_index("gene")["row"]
+    left_out.add(
+        "gene", "same_gene", what, names[pairs["row"][weaker & pairs.index.isin(inside.index)]]
+    )
+    return pairs[~weaker].set_index("gene")["row"]

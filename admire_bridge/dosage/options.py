@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from admire_bridge.expression.options import PermutationOptions
+from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
 
@@ -23,6 +24,19 @@ class DosageOptions(AnalysisOptions):
         "Column of blocks, such as batch or subtype: permute within them, and remove their means.",
         str,
     )
+    hidden: bool = option(True, "Estimate hidden factors, such as purity, and adjust for them.")
+    hidden_factors: int | None = option(
+        None,
+        "Adjust for this many hidden factors; by default for those that stand out from the noise.",
+        int,
+        within=(1, 100),
+    )
+    min_expression: float = option(
+        0.5,
+        "Leave out a gene unless half of the patients have this much of it, in parts per million "
+        "of their expression. For a target's gene, a tenth suffice.",
+        within=(0, 1e6),
+    )
     score: str = option(
         "normal",
         "What is correlated with copy number: the normal scores of expression, its values "
@@ -35,6 +49,11 @@ class DosageOptions(AnalysisOptions):
         0.5, "Share of the patients in which a gene needs both values to be tested.", within=(0, 1)
     )
     permutations: int = _as_in_twilight("permutations")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.hidden_factors is not None and not self.hidden:
+            raise InputError("Give either --hidden-factors or --no-hidden.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.annotate.genes import text_column
 from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.dosage.core.analysis import analyse
 from admire_bridge.dosage.findings import (
@@ -16,10 +17,12 @@ from admire_bridge.dosage.findings import (
     POINTS,
     POINTS_GENES,
     SAMPLES,
+    TARGETS,
     DosageFindings,
 )
 from admire_bridge.dosage.joining import LeftOut, join
 from admire_bridge.dosage.options import DosageOptions
+from admire_bridge.dosage.targets import candidates_of, ranked_candidates
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.reporting import reporting
 from admire_bridge.runtime.workers import workers
@@ -35,18 +38,22 @@ def study_dosage(
     left_out = LeftOut(audit)
     with workers(given) as mapper:
         joined = join(cnv, matrix, own_columns, given, left_out)
-        data = joined.copies, joined.expression, joined.design
+        data = joined.pairs.read, len(joined.pairs.genes), joined.design
         shown = reporting(mapper, "Dosage")
         tested = analyse(*data, given.score, given.permutations, given.seed, shown)
-    genes = joined.genes.assign(**tested.statistics)
+    genes = joined.pairs.genes.assign(**tested.statistics)
     has_p = genes["p_value"].notna().to_numpy()
     _count_untested(genes, len(joined.samples), left_out)
     test = {"patients": len(joined.samples), "genes": int(has_p.sum()), "score": given.score}
     test |= {"permutations": tested.permutations, "pi0": tested.pi0, "caution": tested.caution}
+    test["factors"] = joined.n_factors
     record = {"options": given.record(), "seed": given.seed, **asdict(audit), "test": test}
-    dosage = _ranked(cnv, genes, given.fdr)
+    genes["responsive"] = genes["q_value"] <= given.fdr
+    candidates = candidates_of(cnv)
+    dosage = _ranked(cnv, genes[has_p], candidates)
     copies, expression = (side[has_p].ravel() for side in tested.points)
     tables = {
+        TARGETS: ranked_candidates(candidates, genes[has_p], joined.unexpressed),
         DOSAGE: dosage,
         EVENTS: _events(cnv, dosage),
         SAMPLES: joined.samples,
@@ -69,19 +76,24 @@ def _count_untested(genes: pd.DataFrame, patients: int, left_out: LeftOut) -> No
     left_out.audit.count("incomplete_genes", len(gapped), what, gapped)
 
 
-def _ranked(cnv: CnvFindings, genes: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    """A row for each event and tested gene: events in genome order, their strongest gene first."""
-    events = cnv.to_frame().set_index("event")
+def _ranked(cnv: CnvFindings, genes: pd.DataFrame, candidates: pd.DataFrame) -> pd.DataFrame:
+    """A row for each event and tested gene: events in genome order, their strongest gene first.
+
+    The targets' genes that lie in no event come last, with the target in its place.
+    """
+    events, candidates = cnv.to_frame().set_index("event"), candidates.drop_duplicates("gene")
     places = cnv.event_genes[["event", "gene", "in_peak", "rank"]]
+    places = places.assign(direction=events["direction"].reindex(places["event"]).to_numpy())
+    outside = candidates[~candidates["gene"].isin(places["gene"])]
+    if len(outside):
+        outside = outside.assign(event=outside["target"], in_peak=True, rank=outside["copy_rank"])
+        places = pd.concat([places, outside[places.columns]])
     table = places.rename(columns={"rank": "peak_rank"}).merge(genes, on="gene")
-    table = table.dropna(subset="p_value")
-    order = np.lexsort(
-        (-table["score"], table["p_value"], events.index.get_indexer(table["event"]))
-    )
+    targets = candidates.set_index("gene")["target"].reindex(table["gene"])
+    table["target"] = text_column(targets.fillna("").tolist())
+    order = np.lexsort((-table["score"], table["p_value"], pd.factorize(table["event"])[0]))
     table = table.iloc[order].reset_index(drop=True)
     table["rank"] = table.groupby("event").cumcount() + 1
-    table["responsive"] = table["q_value"] <= fdr
-    table["direction"] = events["direction"].reindex(table["event"]).to_numpy()
     return table[list(COLUMNS)]
 
 

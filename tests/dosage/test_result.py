@@ -36,7 +36,7 @@ def test_each_event_ranks_its_genes_beside_their_place_in_the_peak(events, resul
 
 
 def test_slope_and_plot_are_those_of_the_genes_own_values(data, events):
-    result = ab.dosage_test(events, data.matrix, permutations=10)
+    result = ab.dosage_test(events, data.matrix, permutations=10, hidden=False)
     for gene in result.genes["gene"][::40]:
         x, y = events.gene_values.loc[gene].sort_index(), data.matrix.loc[gene].sort_index()
         line = stats.linregress(x, y)
@@ -58,14 +58,15 @@ def false_share(result, data):
     return (~data.truth["responsive"][called]).sum() / max(len(called), 1)
 
 
-def test_the_fdr_holds_once_purity_is_adjusted_for():
+def test_the_fdr_holds_where_purity_is_unknown():
     adjusted, plain, found = [], [], []
     for seed in range(10):
         data = simulate_dosage(seed=seed, genes=1000, confounding=4)
         events = ab.admire(data.segments, annotation=data.annotation, resamples=0)
-        result = ab.dosage_test(events, data.matrix, adjust=data.samples, permutations=300)
+        result = ab.dosage_test(events, data.matrix, permutations=300)
         adjusted.append(false_share(result, data))
-        plain.append(false_share(ab.dosage_test(events, data.matrix, permutations=300), data))
+        unadjusted = ab.dosage_test(events, data.matrix, permutations=300, hidden=False)
+        plain.append(false_share(unadjusted, data))
         true = data.truth["responsive"][result.genes["gene"]].to_numpy()
         found += list(result.genes["responsive"][true])
     assert np.mean(adjusted) <= 0.05 < np.mean(plain)
@@ -78,8 +79,9 @@ def test_blocks_take_out_a_subtype_that_goes_with_an_event(data, events, result)
     sign = 1 if event.startswith("gain") else -1
     noise = np.random.default_rng(0).normal(size=data.matrix.shape)
     matrix = data.matrix * 0 + noise + 2 * sign * subtype
-    assert ab.dosage_test(events, matrix).genes["responsive"].sum() > 30
-    assert not ab.dosage_test(events, matrix, block=subtype).genes["responsive"].any()
+    assert ab.dosage_test(events, matrix, hidden=False).genes["responsive"].sum() > 30
+    assert not ab.dosage_test(events, matrix).genes["responsive"].any()
+    assert not ab.dosage_test(events, matrix, block=subtype, hidden=False).genes["responsive"].any()
 
 
 def test_shuffled_names_give_nothing_beyond_the_fdr(data, events):
@@ -108,6 +110,7 @@ def test_the_shell_gives_pythons_result_and_it_loads_back(
     assert gene in (tmp_path / f"out/plots/gene_{gene}.svg").read_text()
     loaded = ab.load("out")
     pd.testing.assert_frame_equal(loaded.to_frame(), result.to_frame())
+    pd.testing.assert_frame_equal(loaded.targets, result.targets)
     pd.testing.assert_frame_equal(loaded.points(gene), result.points(gene))
 
     run = CliRunner().invoke(main, f"{command} cnv")
@@ -136,7 +139,9 @@ def test_plots_show_the_genes_and_refuse_unknown_ones(result):
 
 
 def test_without_events_the_table_keeps_its_columns(data, events, result, tmp_path):
-    empty = {name: events.tables[name][:0] for name in ("events.tsv", "event_genes.tsv")}
+    empty = {
+        name: events.tables[name][:0] for name in ("events.tsv", "event_genes.tsv", "targets.tsv")
+    }
     nothing = ab.dosage_test(replace(events, tables=events.tables | empty), data.matrix)
     loaded = ab.load(nothing.save(tmp_path))
     assert list(loaded.to_frame()) == list(result.to_frame())

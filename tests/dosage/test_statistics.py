@@ -23,7 +23,15 @@ def plain(samples):
 def run(x, y, design=None, **options):
     given = DosageOptions(**options)
     design = design or plain(x.shape[1])
-    return analyse(x, y, design, given.score, given.permutations, given.seed, map)
+    return analyse(
+        lambda some: (x[some], y[some]),
+        len(x),
+        design,
+        given.score,
+        given.permutations,
+        given.seed,
+        map,
+    )
 
 
 def left_by(others, values):
@@ -76,6 +84,23 @@ def test_permuted_scores_are_those_of_freedman_and_lane(study):
         for order in orders
     ]
     assert dosage_scorer(x, y, design)(orders) == pytest.approx(np.array(expected))
+
+
+def test_a_large_study_spares_the_fit_of_permuted_covariates():
+    rng = np.random.default_rng(8)
+    covariates, (x, y) = rng.normal(size=(300, 10)), rng.normal(size=(2, 20, 300))
+    design, others = shared_design(np.zeros(300, int), covariates), np.c_[np.ones(300), covariates]
+    orders = np.array([np.arange(300), *(rng.permutation(300) for _ in range(5))])
+    exact = np.array(
+        [
+            [fitted(a[o], left_by(others, b), others[o])[1] for a, b in zip(x, y, strict=True)]
+            for o in orders
+        ]
+    )
+    ratios = dosage_scorer(x, y, design)(orders) / exact
+    assert ratios[0] == pytest.approx(1)
+    assert ratios == pytest.approx(1, abs=0.04)
+    assert ratios.mean() == pytest.approx(1, abs=0.003)
 
 
 def test_a_gene_with_gaps_gets_each_order_of_its_own_samples_equally_often():

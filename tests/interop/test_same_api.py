@@ -70,6 +70,7 @@ PARTS = {
         "dosageGenes": "genes gene",
         "dosagePoints": "points",
         "resultTable": "events samples left_out",
+        "dosageTargets": "targets",
         "runInfo": "pi0",
     },
 }

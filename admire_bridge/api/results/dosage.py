@@ -1,23 +1,25 @@
 """The result of `dosage_test`."""
 
+import math
 import os
 import re
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from admire_bridge.api.results.drawn import Drawn
 from admire_bridge.dosage.findings import EVENTS, PLOTS, DosageFindings
 from admire_bridge.folders.format import Writer
 from admire_bridge.folders.replacing import save_folder
 from admire_bridge.report import plot_file
-from admire_bridge.runtime.errors import InputError
+from admire_bridge.runtime.errors import InputError, counted, first_few
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-STRONGEST_SHOWN = 5
+TARGETS_SHOWN, STRONGEST_SHOWN = 10, 5
 
 
 class DosageResult(DosageFindings, Drawn):
@@ -59,21 +61,29 @@ class DosageResult(DosageFindings, Drawn):
 
     def summary(self) -> str:
         test, options = self.record["test"], self.record["options"]
-        lines = [self._headline()]
+        lines = [*self._target_lines(), self._headline()]
         if test["genes"]:
             pi0 = f"taken as 1, since {test['caution']}" if test["caution"] else f"{self.pi0:.3f}"
             lines.append(
                 f"{test['score']} scores, {test['permutations']:,} permutations; pi0 {pi0}"
             )
-        genes = self.genes
-        for gene in genes[genes["responsive"]].head(STRONGEST_SHOWN).itertuples():
-            lines.append(
-                f"  {gene.gene:<10} {gene.event:<9} slope {gene.slope:.2f}, correlation "
-                f"{gene.correlation:.2f}, q = {gene.q_value:.1g}{', in the peak' * gene.in_peak}"
-            )
-        if not options["adjust"]:
+        if self.targets.empty:
+            strongest = self.genes.query("responsive").head(STRONGEST_SHOWN)
+            lines += [f"  {g.gene:<10} {g.event:<9} {_response(g)}" for g in strongest.itertuples()]
+        if not (options["adjust"] or test.get("factors")):
             lines.append("adjusted for: no covariate, so an effect of purity counts as a response")
         return "\n".join(lines + self._audit_lines())
+
+    def _target_lines(self) -> list[str]:
+        targets = self.targets.groupby("target", sort=False)
+        if not len(targets):
+            return []
+        lines = [f"The likeliest drivers of {counted(len(targets), 'target')}"]
+        for name, genes in islice(targets, TARGETS_SHOWN):
+            best, *others = genes.itertuples()
+            then = f"; then {first_few([gene.gene for gene in others])}" if others else ""
+            lines.append(f"  {name:<9} {best.direction} {best.gene:<10} {_response(best)}{then}")
+        return lines
 
     def __repr__(self) -> str:
         return f"<DosageResult: {self._headline()}>"
@@ -85,3 +95,11 @@ class DosageResult(DosageFindings, Drawn):
             f"{test['genes']:,} tested in {len(self.tables[EVENTS]):,} events and "
             f"{test['patients']:,} patients"
         )
+
+
+def _response(gene: Any) -> str:
+    if math.isnan(gene.slope):
+        return "expression not tested"
+    return f"slope {gene.slope:.2f}, q = {gene.q_value:.1g}" + ", no response" * (
+        not gene.responsive
+    )

@@ -1,5 +1,6 @@
 """The dosage test on arrays: does each gene's expression rise with its own copy number?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,6 +25,7 @@ from admire_bridge.runtime.parallel import Mapper
 FEWEST_GENES_FOR_PI0 = 1000
 MARGIN_TAIL = 0.05
 STRIP_GENES = 256  # so that their copy numbers stay in the cache through a batch of orders
+STRIPS_AT_ONCE = 8
 PLOTTED_DECIMALS = 3
 
 
@@ -39,23 +41,27 @@ class Tested:
 
 
 def analyse(
-    copies: np.ndarray,
-    expression: np.ndarray,
+    read: Callable[[slice], tuple[np.ndarray, np.ndarray]],
+    n_genes: int,
     design: Design,
     score: str,
     count: int,
     seed: int,
     mapper: Mapper,
 ) -> Tested:
-    """Both arrays are genes x patients, with NaN in the same places."""
-    slopes, correlations = np.full((2, len(copies)), np.nan)
-    points = np.empty((2, *copies.shape), np.float32)
-    groups = [slice(start, start + STRIP_GENES) for start in range(0, len(copies), STRIP_GENES)]
-    tasks = [(copies[rows], expression[rows]) for rows in groups]
-    fits, strips = mapper(partial(_fit_genes, design, score), tasks), []
-    for rows, fit in zip(groups, fits, strict=True):
-        part, slopes[rows], correlations[rows], points[:, rows] = fit
-        strips += [replace(strip, genes=rows.start + strip.genes) for strip in part.strips]
+    """`read` gives some genes' copies and expression by patient, with NaN in the same places."""
+    lines, counts = np.full((3, n_genes), np.nan), np.zeros(n_genes, np.int64)
+    points = np.empty((2, n_genes, len(design.blocks)), np.float32)
+    groups = [slice(start, start + STRIP_GENES) for start in range(0, n_genes, STRIP_GENES)]
+    strips = []
+    for first in range(0, len(groups), STRIPS_AT_ONCE):
+        some = groups[first : first + STRIPS_AT_ONCE]
+        tasks = list(map(read, some))
+        fits = mapper(partial(_fit_genes, design, score), tasks)
+        for rows, (copies, _), fit in zip(some, tasks, fits, strict=True):
+            part, lines[:, rows], points[:, rows] = fit
+            counts[rows] = (~np.isnan(copies)).sum(axis=1)
+            strips += [replace(strip, genes=rows.start + strip.genes) for strip in part.strips]
     scorer = DosageScorer(_design_for(score, design), strips)
     scores = p = q = np.empty(0)
     used, pi0, caution = 0, 1.0, None
@@ -68,10 +74,10 @@ def analyse(
         # pi0 comes out low in just those null studies that are close to a false finding. So it
         # adds findings only once Benjamini-Hochberg has made one.
         q = np.maximum(fdr.q_values(p, pi0), fdr.q_values(p, 1).min())
-    statistics = {"slope": slopes, "correlation": correlations}
+    statistics = dict(zip(("slope", "slope_error", "correlation"), lines, strict=True))
     for name, values in {"p_value": p, "q_value": q, "score": scores}.items():
-        statistics[name] = in_rows(values, scorer.genes, len(copies))
-    statistics["n_patients"] = (~np.isnan(copies)).sum(axis=1)
+        statistics[name] = in_rows(values, scorer.genes, n_genes)
+    statistics["n_patients"] = counts
     return Tested(statistics, points, used, pi0, caution)
 
 
@@ -81,8 +87,8 @@ def _design_for(score: str, design: Design) -> Design:
 
 def _fit_genes(
     design: Design, score: str, genes: tuple[np.ndarray, np.ndarray]
-) -> tuple[DosageScorer, np.ndarray, np.ndarray, np.ndarray]:
-    """Some genes' scorer, slopes, correlations and adjusted values."""
+) -> tuple[DosageScorer, np.ndarray, np.ndarray]:
+    """Some genes' scorer; their slopes, errors and correlations; and their adjusted values."""
     copies, expression = genes
     scorer = linear = dosage_scorer(copies, expression, design)
     adjusted = linear.residuals(copies.shape)
@@ -95,12 +101,11 @@ def _fit_genes(
     correlated = scorer if score == "spearman" else linear
     counts = np.maximum((~np.isnan(values[0])).sum(axis=1, keepdims=True), 1)
     means = np.nansum(values, axis=2, keepdims=True) / counts
-    return (
-        scorer,
-        in_rows(linear.observed("fc"), linear.genes, len(copies)),
-        in_rows(correlated.observed("pearson"), correlated.genes, len(copies)),
-        (adjusted + means).round(PLOTTED_DECIMALS),
-    )
+    slopes, t = (in_rows(linear.observed(own), linear.genes, len(copies)) for own in ("fc", "t"))
+    errors = slopes / np.where(t == 0, np.nan, t)
+    correlations = in_rows(correlated.observed("pearson"), correlated.genes, len(copies))
+    lines = np.array([slopes, errors, correlations])
+    return scorer, lines, (adjusted + means).round(PLOTTED_DECIMALS)
 
 
 def _p_values(

@@ -5,7 +5,6 @@ variable and expression is new, since it is no longer a matrix product.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,10 @@ from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.regression import Tile, fit_sums, model_rows, residual_tiles
 from admire_bridge.expression.core.scores import FORMULA, standardise
 from admire_bridge.runtime.jit import kernel, vector_kernel
+
+# From this many degrees of freedom, in all and for each covariate, permuted covariates explain
+# nearly the same share of a gene in every order. Fitting them would cost many times the test.
+LARGE_STUDY, PER_COVARIATE = 200, 20
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,15 @@ class Strip:
     copies: Tile
     expression: Tile
 
-    @cached_property
-    def by_sample(self) -> tuple[np.ndarray, np.ndarray]:
-        """Both as samples x genes, so that an order picks whole rows."""
-        return self.copies.residuals.T.copy(), self.expression.residuals.T.copy()
+    @classmethod
+    def of(cls, genes: np.ndarray, *tiles: Tile) -> "Strip":
+        """With the samples' values side by side in memory, so that an order picks whole rows."""
+        return cls(genes, *(replace(t, residuals=np.asfortranarray(t.residuals)) for t in tiles))
 
     def products(self, orders: np.ndarray) -> np.ndarray:
         """Orders x genes: the sum over samples j of copies[order[j]] * expression[j]."""
         xy = np.zeros((len(orders), len(self.genes)))
-        _add_products(*self.by_sample, orders, xy)
+        _add_products(self.copies.residuals.T, self.expression.residuals.T, orders, xy)
         if (present := self.copies.present) is not None:
             residuals = self.copies.residuals, self.expression.residuals
             _bridge_gaps(*residuals, present, orders, np.argsort(orders, axis=1), xy)
@@ -52,14 +55,19 @@ class DosageScorer:
 
     def __call__(self, orders: np.ndarray) -> np.ndarray:
         orders = orders.astype(np.int64)
-        rows = model_rows(self.design, orders)
+        covariates = len(self.design.nuisance_basis)
+        is_large = self.design.degrees_of_freedom >= max(LARGE_STUDY, PER_COVARIATE * covariates)
+        rows = model_rows(self.design, orders[:0] if is_large else orders)
+        are_moved = (orders != np.arange(orders.shape[1])).any(axis=1)[:, np.newaxis]
         scores, start = np.empty((len(orders), len(self.genes))), 0
         for strip in self.strips:
             x, y = strip.copies, strip.expression
             yy = y.squares[np.newaxis]
-            if len(rows) > 1 and y.present is None:  # as `fit_sums`, but spare the contrast
+            if covariates and is_large:
+                yy = yy * (1 - are_moved * covariates / (y.freedom + 1 + covariates))
+            elif covariates and y.present is None:  # as `fit_sums`, but spare the contrast
                 yy = yy - np.square(rows[:-1] @ y.residuals.T).sum(axis=0)
-            elif len(rows) > 1:
+            elif covariates:
                 yy = fit_sums(self.design, y, rows)[2]
             sums = strip.products(orders), x.squares[np.newaxis], yy
             standardise(*sums, y.freedom, FORMULA[self.formula], 0.0, scores, start)
@@ -94,7 +102,7 @@ def dosage_scorer(copies: np.ndarray, expression: np.ndarray, design: Design) ->
         varying = np.intersect1d(_genes_of(xs), _genes_of(ys))
         if len(varying) == len(genes):  # only then do the tiles of both hold the same genes
             pairs = zip(xs, ys, strict=True)
-            return DosageScorer(design, [Strip(genes[x.genes], x, y) for x, y in pairs])
+            return DosageScorer(design, [Strip.of(genes[x.genes], x, y) for x, y in pairs])
         genes = genes[varying]
     return DosageScorer(design, [])
 
