@@ -669,6 +669,12 @@ compareGistic <- function(
 #'   repeated. End it in :number or :category where its values cannot tell.
 #' @param block Column of blocks, such as batch or subtype: permute within them,
 #'   and remove their means.
+#' @param hidden Estimate hidden factors, such as purity, and adjust for them.
+#' @param hiddenFactors Adjust for this many hidden factors; by default for
+#'   those that stand out from the noise.
+#' @param minExpression Leave out a gene unless half of the patients have this
+#'   much of it, in parts per million of their expression. For a target's gene,
+#'   a tenth suffice.
 #' @param score What is correlated with copy number: the normal scores of
 #'   expression, its values (pearson), or the ranks of both (spearman). One of
 #'   `"normal"`, `"pearson"`, `"spearman"`.
@@ -694,6 +700,9 @@ dosageTest <- function(
     sampleSheet = NULL,
     adjust = NULL,
     block = NULL,
+    hidden = TRUE,
+    hiddenFactors = NULL,
+    minExpression = 0.5,
     score = "normal",
     fdr = 0.05,
     transform = NULL,

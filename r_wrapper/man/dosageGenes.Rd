@@ -2,10 +2,13 @@
 % Please edit documentation in R/dosage.R
 \name{dosageGenes}
 \alias{dosageGenes}
+\alias{dosageTargets}
 \alias{dosagePoints}
 \title{The genes of a dosage test}
 \usage{
 dosageGenes(x)
+
+dosageTargets(x)
 
 dosagePoints(x, gene)
 }
@@ -15,6 +18,8 @@ dosagePoints(x, gene)
 \item{gene}{A tested gene's symbol, or its name in the matrix.}
 }
 \value{
+\code{dosageTargets()}: a \code{data.frame} of each target's expressed genes,
+the likeliest driver first.
 \code{dosageGenes()}: a \code{GRanges} with each tested gene once, the
 strongest first. \code{dosagePoints()}: a matrix of the gene's copy number and
 expression by sample, less the part of the blocks and covariates.
@@ -27,6 +32,7 @@ the other tables: the events, the matched samples, and what was left out.
 study <- simulateDosage(samples = 40, genes = 500, seed = 1)
 found <- admire(study$segments, annotation = study$annotation, resamples = 0)
 dosage <- dosageTest(found, study$expression, adjust = "purity")
+head(dosageTargets(dosage))
 best <- dosageGenes(dosage)[1L]
 head(dosagePoints(dosage, best$gene))
 }

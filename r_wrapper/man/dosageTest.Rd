@@ -13,6 +13,9 @@ dosageTest(
   sampleSheet = NULL,
   adjust = NULL,
   block = NULL,
+  hidden = TRUE,
+  hiddenFactors = NULL,
+  minExpression = 0.5,
   score = "normal",
   fdr = 0.05,
   transform = NULL,
@@ -43,6 +46,15 @@ repeated. End it in :number or :category where its values cannot tell.}
 \item{block}{Column of blocks, such as batch or subtype: permute within them,
 and remove their means.}
 
+\item{hidden}{Estimate hidden factors, such as purity, and adjust for them.}
+
+\item{hiddenFactors}{Adjust for this many hidden factors; by default for
+those that stand out from the noise.}
+
+\item{minExpression}{Leave out a gene unless half of the patients have this
+much of it, in parts per million of their expression. For a target's gene,
+a tenth suffice.}
+
 \item{score}{What is correlated with copy number: the normal scores of
 expression, its values (pearson), or the ranks of both (spearman). One of
 \code{"normal"}, \code{"pearson"}, \code{"spearman"}.}
@@ -66,12 +78,12 @@ the only one that fits.}
 }
 \value{
 A \code{DosageResult}. \code{as.data.frame()} gives each event's genes, the
-strongest first. See also \code{\link[=dosageGenes]{dosageGenes()}} and \link{AdmireResult}.
+strongest first. See also \code{\link[=dosageTargets]{dosageTargets()}} and \link{AdmireResult}.
 }
 \description{
-For each gene in an event, tests whether its expression rises with its own
-copy number. Passengers can do so too, so this is evidence and not proof of a
-driver.
+For each gene of a target or an event, tests whether its expression rises
+with its own copy number, and ranks each target's genes on both. Passengers
+respond too, so this is evidence and not proof of a driver.
 }
 \examples{
 study <- simulateDosage(samples = 40, genes = 500, seed = 1)
