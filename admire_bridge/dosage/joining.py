@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.dosage.core.factors import factors_beside_dosage
@@ -30,6 +31,8 @@ FEWEST_PATIENTS = 8
 FEWEST_FREEDOM = 4
 # Of the genes in the matrix or in the annotation, whichever has fewer.
 LEAST_GENES_MATCHED = 0.1
+# With many patients, fewer genes show the hidden factors.
+PILOT_VALUES, FEWEST_PILOT_GENES = 2_000_000, 1000
 
 
 @dataclass
@@ -76,6 +79,7 @@ def join(
             f"an AnnData, not {type(matrix).__name__}."
         )
     expression, obs = read_expression(matrix, left_out.audit)
+    pa.default_memory_pool().release_unused()  # the parsed file was larger than its numbers
     samples = _matched_samples(result.samples, expression, left_out)
     sheet = obs if given.sample_sheet is None else given.sample_sheet
     columns = _columns(samples, sheet, own, given, left_out.audit)
@@ -117,7 +121,10 @@ def _factors(pairs: Pairs, design: Design, given: DosageOptions, audit: Audit) -
     factors = np.empty((len(design.blocks), 0))
     if given.hidden and len(pairs.rows):
         levels = pairs.expression.present_and_mean[1][pairs.rows]
-        pilot = pairs.of(standing_for(np.arange(len(levels)), levels)).read(slice(None))
+        chosen = standing_for(np.arange(len(levels)), levels)
+        step = math.ceil(len(chosen) * len(design.blocks) / PILOT_VALUES)
+        chosen = chosen[:: min(step, len(chosen) // FEWEST_PILOT_GENES or 1)]
+        pilot = pairs.of(chosen).read(slice(None))
         has_values = ~np.isnan(pilot[0]).all(axis=1)
         copies, expression = (own[has_values] for own in pilot)
         factors = factors_beside_dosage(copies, expression, design, given.hidden_factors)[:, :most]

@@ -51,7 +51,8 @@ def study_dosage(
     genes["responsive"] = genes["q_value"] <= given.fdr
     candidates = candidates_of(cnv)
     dosage = _ranked(cnv, genes[has_p], candidates)
-    copies, expression = (side[has_p].ravel() for side in tested.points)
+    points = tested.points if has_p.all() else tested.points.compress(has_p, axis=1)
+    copies, expression = points.reshape(2, -1)
     tables = {
         TARGETS: ranked_candidates(candidates, genes[has_p], joined.unexpressed),
         DOSAGE: dosage,

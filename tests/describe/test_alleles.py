@@ -147,6 +147,9 @@ def test_copy_neutral_loh_is_found(method, tmp_path):
     assert result.to_frame("targets")["gene"][0] == "G2"
     carriers = result.target_calls.iloc[0] == 1
     assert carriers.sum() >= 15 and result.gene_loh.loc["G2", carriers].all()
+    with pytest.warns(ab.AdmireWarning):  # of the same samples
+        again = ab.validate(result, table, merge_replicates=False).to_frame()
+    assert again["frequency"][0] > 0.5
 
 
 @pytest.fixture(scope="module")

@@ -70,7 +70,7 @@ def test_each_gene_gets_the_regression_on_its_own_samples(study, score):
             model = stats.rankdata(others, axis=0)[has]
             _, t, r = fitted(stats.rankdata(own_x), stats.rankdata(own_y), model)
         got = [found[name][gene] for name in ("slope", "score", "correlation")]
-        assert got == pytest.approx([slope, t, r])
+        assert got == pytest.approx([slope, t, r], abs=1e-5)
 
 
 def test_permuted_scores_are_those_of_freedman_and_lane(study):
@@ -83,7 +83,7 @@ def test_permuted_scores_are_those_of_freedman_and_lane(study):
         ]
         for order in orders
     ]
-    assert dosage_scorer(x, y, design)(orders) == pytest.approx(np.array(expected))
+    assert dosage_scorer(x, y, design)(orders) == pytest.approx(np.array(expected), abs=1e-5)
 
 
 def test_a_large_study_spares_the_fit_of_permuted_covariates():
@@ -109,7 +109,7 @@ def test_a_gene_with_gaps_gets_each_order_of_its_own_samples_equally_often():
     scores = dosage_scorer(x, y, plain(6))(np.array(list(itertools.permutations(range(6)))))
     own_x, own_y = x[~np.isnan(x)], y[~np.isnan(y)]
     own = [fitted(np.array(o), own_y, np.ones((4, 1)))[1] for o in itertools.permutations(own_x)]
-    assert np.sort(scores[:, 0]) == pytest.approx(np.sort(own).repeat(30))
+    assert np.sort(scores[:, 0]) == pytest.approx(np.sort(own).repeat(30), abs=1e-5)
 
 
 def test_p_values_are_the_upper_tail_of_the_pool_or_of_the_gene_itself():
@@ -133,6 +133,14 @@ def test_one_amplified_tumour_with_an_outlier_is_worth_one_in_n(score):
     x[0], y[0] = 0.02 * x[0], 0
     x[0, 7], y[0, 7] = 4, 9
     assert run(x, y, score=score).statistics["p_value"][0] == pytest.approx(1 / 50, rel=0.5)
+
+
+def test_a_gene_without_noise_is_the_strongest():
+    x, y = np.random.default_rng(9).normal(size=(2, 200, 30))
+    y[:20] = 3 * x[:20]
+    found = run(x, y, score="pearson", permutations=100).statistics
+    assert (found["score"][:20] > 100).all()
+    assert found["slope"][:20] == pytest.approx(3)
 
 
 def test_constant_genes_are_left_out_and_change_nothing(study):

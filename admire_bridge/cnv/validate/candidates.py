@@ -32,13 +32,17 @@ class Candidates(NamedTuple):
     bands: pd.DataFrame | None = None
     # Those in which the targets were found.
     samples: Sequence[str] = ()
+    are_of_loh: bool = False
 
 
 def of_result(result: CnvFindings, genome: str | None) -> Candidates:
     if genome is not None:
         raise InputError("--target-genome is for a BED file. A result records its own build.")
     bands = result.bands if len(result.tables[BANDS]) else None
-    return Candidates(result.tables[TARGETS], result.builds, bands, result.cohort.samples)
+    are_of_loh = result.record["options"].get("signal") == "loh"
+    return Candidates(
+        result.tables[TARGETS], result.builds, bands, result.cohort.samples, are_of_loh
+    )
 
 
 def of_regions(source: object, genome: str | None, audit: Audit) -> Candidates:

@@ -50,6 +50,8 @@ _OF_DISCOVERY = ("q_value", "frequency", "focal_frequency")
 def study_validation(
     candidates: Candidates, data: object, options: ValidationOptions, audit: Audit
 ) -> Findings:
+    if candidates.are_of_loh:
+        options = replace(options, signal="loh")
     with thread_map(options.threads) as mapper:
         prepared = prepare(data, options, audit, True, mapper)
         cohort = prepared.cohort

@@ -25,7 +25,7 @@ from admire_bridge.runtime.parallel import Mapper
 FEWEST_GENES_FOR_PI0 = 1000
 MARGIN_TAIL = 0.05
 STRIP_GENES = 256  # so that their copy numbers stay in the cache through a batch of orders
-STRIPS_AT_ONCE = 8
+STRIPS_AT_ONCE = 4
 PLOTTED_DECIMALS = 3
 
 

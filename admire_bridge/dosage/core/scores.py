@@ -28,8 +28,10 @@ class Strip:
 
     @classmethod
     def of(cls, genes: np.ndarray, *tiles: Tile) -> "Strip":
-        """With the samples' values side by side in memory, so that an order picks whole rows."""
-        return cls(genes, *(replace(t, residuals=np.asfortranarray(t.residuals)) for t in tiles))
+        """A sample's values lie side by side, so that an order picks whole rows. They are kept in
+        single precision, and multiplied in double, so that equal sums stay equal."""
+        kept = [replace(t, residuals=np.asfortranarray(t.residuals, np.float32)) for t in tiles]
+        return cls(genes, *kept)
 
     def products(self, orders: np.ndarray) -> np.ndarray:
         """Orders x genes: the sum over samples j of copies[order[j]] * expression[j]."""
@@ -120,15 +122,15 @@ def _add_products(x: np.ndarray, y: np.ndarray, orders: np.ndarray, xy: np.ndarr
             a, b, c, d = orders[k, j], orders[k, j + 1], orders[k, j + 2], orders[k, j + 3]
             for g in range(genes):
                 xy[k, g] += (
-                    x[a, g] * y[j, g]
-                    + x[b, g] * y[j + 1, g]
-                    + x[c, g] * y[j + 2, g]
-                    + x[d, g] * y[j + 3, g]
+                    np.float64(x[a, g]) * y[j, g]
+                    + np.float64(x[b, g]) * y[j + 1, g]
+                    + np.float64(x[c, g]) * y[j + 2, g]
+                    + np.float64(x[d, g]) * y[j + 3, g]
                 )
     for j in range(in_fours, samples):
         for k in range(len(orders)):
             for g in range(genes):
-                xy[k, g] += x[orders[k, j], g] * y[j, g]
+                xy[k, g] += np.float64(x[orders[k, j], g]) * y[j, g]
 
 
 @kernel
@@ -153,4 +155,4 @@ def _bridge_gaps(
                 if present[g, sample]:
                     while not present[g, source]:
                         source = orders[k, source]
-                    xy[k, g] += x[g, source] * y[g, sample]
+                    xy[k, g] += np.float64(x[g, source]) * y[g, sample]
