@@ -122,8 +122,8 @@ test_that("checkCohort describes each sample", {
 
 test_that("absolute copies give assays of copies and LOH", {
     table <- as.data.frame(segments)[c("sample", "seqnames", "start", "end")]
-    table$minor_cn <- as.integer(segments$log2 > -0.2)
-    table$total_cn <- 2L + (segments$log2 > 0.2)
+    table$minor_cn <- as.integer(segments$seg_mean > -0.2)
+    table$total_cn <- 2L + (segments$seg_mean > 0.2)
     result <- quickAdmire(table, genome = "hg19", signal = "loh")
     assays <- SummarizedExperiment::assays(cnvByGene(result))
     expect_identical(assays$loh == 1, assays$minor == 0)
