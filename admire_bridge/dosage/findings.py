@@ -23,7 +23,7 @@ COLUMNS = (
     *("chrom", "start", "end", "entrez", "ensembl", "matrix_row"),
     *("slope_error", "target"),
 )
-TARGET_COLUMNS = {
+TARGET_COLUMNS: dict[str, type] = {
     **{"target": str, "gene": str, "rank": np.int64, "weight": float, "copy_rank": np.int64},
     **{"responsive": bool, "slope": float, "correlation": float, "q_value": float},
     **{"direction": str},

@@ -118,7 +118,7 @@ def _factors(pairs: Pairs, design: Design, given: DosageOptions, audit: Audit) -
     most = design.degrees_of_freedom - FEWEST_FREEDOM
     if (given.hidden_factors or 0) > most:
         raise InputError(f"These patients allow at most {most} hidden factors. Ask for fewer.")
-    factors = np.empty((len(design.blocks), 0))
+    factors: np.ndarray = np.empty((len(design.blocks), 0))
     if given.hidden and len(pairs.rows):
         levels = pairs.expression.present_and_mean[1][pairs.rows]
         chosen = standing_for(np.arange(len(levels)), levels)

@@ -42,7 +42,8 @@ def dosage_chart(
 
 def axis_labels(result: DosageFindings) -> tuple[str, str]:
     options = result.record["options"]
-    adjusted = ", adjusted" if options["adjust"] or options["block"] else ""
+    terms = options["adjust"] or options["block"] or result.record["test"].get("factors")
+    adjusted = ", adjusted" if terms else ""
     return f"Copy number (log2 ratio{adjusted})", f"Expression (log{adjusted})"
 
 

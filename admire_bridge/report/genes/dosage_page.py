@@ -73,8 +73,10 @@ def _data(result: DosageFindings, genes: pd.DataFrame) -> dict[str, object]:
         "This is evidence, not proof, that a gene drives its change: passengers can follow "
         "dosage too.",
     ]
-    if len(genes) and not options["adjust"]:
+    if len(genes) and not (options["adjust"] or result.record["test"].get("factors")):
         summary.append("No covariate was adjusted for, so purity can pass for a response.")
+    if leaders := result.targets.query("rank == 1 and responsive")["gene"].head(8).tolist():
+        summary.insert(0, f"The likeliest drivers of the first targets: {', '.join(leaders)}.")
     return {
         "file": DOSAGE,
         "summary": summary,

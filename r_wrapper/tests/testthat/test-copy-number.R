@@ -129,6 +129,6 @@ test_that("absolute copies give assays of copies and LOH", {
     expect_identical(assays$loh == 1, assays$minor == 0)
     expect_setequal(stats::na.omit(c(assays$copies)), 2:3)
     arms <- cnvByArm(result)
-    expect_contains(SummarizedExperiment::assayNames(arms), "loh")
+    expect_true("loh" %in% SummarizedExperiment::assayNames(arms))
     expect_setequal(arms$genome_doubled, 0)
 })

@@ -103,6 +103,7 @@ test_that("the dosage test finds the genes that respond", {
     found <- quickAdmire(made$segments, annotation = made$annotation)
     dosage <- dosageTest(found, made$expression, adjust = "purity", seed = 1)
     ranked <- dosageGenes(dosage)
+    expect_true(all(dosageTargets(dosage)$target %in% cnvTargets(found)$target))
     truth <- rowData(made$expression[ranked$gene[ranked$responsive], ])
     expect_gt(nrow(truth), 10L)
     expect_gt(mean(truth$responsive), 0.8)
