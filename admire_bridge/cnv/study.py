@@ -22,7 +22,13 @@ from admire_bridge.cnv.annotate.genes import (
     with_bands_and_genes,
     with_flags,
 )
-from admire_bridge.cnv.annotate.groups import Groups, NoGroups, comparable_groups, compare_groups
+from admire_bridge.cnv.annotate.groups import (
+    Groups,
+    NoGroups,
+    burden_of,
+    comparable_groups,
+    compare_groups,
+)
 from admire_bridge.cnv.annotate.loci import Locator
 from admire_bridge.cnv.annotate.reference import Reference, reference_for
 from admire_bridge.cnv.annotate.regions import markers_within
@@ -31,7 +37,6 @@ from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.annotate.targets import loci_of_peaks, target_tables, targets_among
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_to_tables
 from admire_bridge.cnv.core.artefacts.cleaning import OVERSEGMENTED
-from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import (
     AMPLITUDES,
@@ -170,7 +175,7 @@ class Study:
 
 
 def _compared(findings: CnvFindings, cohort: Cohort, groups: Groups) -> dict[str, pd.DataFrame]:
-    events, burden = findings.tables[EVENTS], Burden.of(cohort)
+    events, burden = findings.tables[EVENTS], burden_of(cohort)
     signs = np.where(events["direction"] == "gain", 1, -1)
     places = markers_within(events, cohort.markers)
     at_events = States.at(*places, signs, cohort, findings.arm_values.to_numpy())

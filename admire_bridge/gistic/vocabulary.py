@@ -27,8 +27,8 @@ class Side(NamedTuple):
 
 
 SIDES = {
-    "gain": Side(1, "Amplification", "0: log2<0.1; 1: log2>0.1; 2: beyond every arm"),
-    "loss": Side(-1, "Deletion", "0: log2>-0.1; 1: log2<-0.1; 2: beyond every arm"),
+    "gain": Side(1, "Amplification", "0: no gain; 1: gain; 2: high-level gain"),
+    "loss": Side(-1, "Deletion", "0: no loss; 1: loss; 2: deep loss"),
 }
 
 LESION_COLUMNS = (

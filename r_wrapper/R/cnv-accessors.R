@@ -92,7 +92,7 @@ cnvCooccurrence <- function(x) .ask("cooccurrence", of = .cnv(x))
 #' @return A `RangedSummarizedExperiment`, whose `colData` has each sample's
 #' patient, aneuploidy score and columns of the sample sheet, with these assays:
 #' * `cnvByTarget()`: `calls`, 1 for a carrier of the gain or loss and 2 for one
-#'   at high level; `values`, the centred log2 ratio; and `focal`, 1 if the
+#'   at high level; `values`, the log2 ratio behind it; and `focal`, 1 if the
 #'   change also stands out from its surroundings.
 #' * `cnvByEvent()`: `amplitudes`, the mean log2 ratio against the event's
 #'   background, and `calls`, 1 for a carrier of the gain or loss.

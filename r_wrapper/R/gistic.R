@@ -41,11 +41,11 @@ NULL
 #'   [compareGistic()].
 #' @param limits Which limits of the peaks: the wide peak, the narrow peak, or
 #'   the significant region around it.
-#' @param table `"events"` or `"targets"`: whose matches. By default the events';
-#'   two results of [admire()] have only those of the targets.
+#' @param table `"events"` or `"targets"`: whose matches. By default they are
+#'   the events', but two results of [admire()] have only the targets'.
 #' @return A `GRanges` of the peaks, of `scores.gistic`, or of the matches.
-#'   `gisticByPeak()` gives a `RangedSummarizedExperiment`
-#'   with the assays `calls` and `copy_changes`.
+#'   `gisticByPeak()` gives a `RangedSummarizedExperiment` with the assays
+#'   `calls` and `copy_changes`.
 #' @examples
 #' cohort <- simulateCohort(samples = 30, probes = 1000, seed = 1)
 #' result <- admire(cohort$data, genome = "hg19", resamples = 20)

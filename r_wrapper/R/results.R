@@ -10,7 +10,8 @@
 #' @param path A file that ends in `.pdf`, `.svg` or `.png`.
 #' @param folder A result folder, which the shell and Python write and read too.
 #' @param ... For `plot()` and `exportPlot()`, the plot's arguments, such as
-#'   `event` for a locus or `gene` for dosage. For `saveResult()`, what to add:
+#'   `target` or `event` for a locus, `tracks` (columns of the sample sheet) for
+#'   the oncoprint, or `gene` for dosage. For `saveResult()`, what to add:
 #'   `report`, `plotFormat`, for copy number `gistic`, and for a dosage
 #'   test `plotGenes`.
 #' @param row.names,optional Not used.
@@ -142,7 +143,8 @@ plot.AdmireResult <- function(x, y = plotNames(x)[1L], ...) {
 exportPlot <- function(x, name, path, ...) {
     if (!length(plotNames(x))) .refuse("This result has no plots.")
     path <- path.expand(path)
-    .ask("save_plot", list(name = name, path = path, ...), of = x)
+    details <- lapply(Filter(Negate(is.null), list(...)), paste, collapse = ",")
+    .ask("save_plot", c(list(name = name, path = path), details), of = x)
     invisible(path)
 }
 

@@ -45,7 +45,8 @@ loadResult(folder)
 \item{row.names, optional}{Not used.}
 
 \item{...}{For \code{plot()} and \code{exportPlot()}, the plot's arguments, such as
-\code{event} for a locus or \code{gene} for dosage. For \code{saveResult()}, what to add:
+\code{target} or \code{event} for a locus, \code{tracks} (columns of the sample sheet) for
+the oncoprint, or \code{gene} for dosage. For \code{saveResult()}, what to add:
 \code{report}, \code{plotFormat}, for copy number \code{gistic}, and for a dosage
 test \code{plotGenes}.}
 

@@ -28,7 +28,7 @@ A \code{RangedSummarizedExperiment}, whose \code{colData} has each sample's
 patient, aneuploidy score and columns of the sample sheet, with these assays:
 \itemize{
 \item \code{cnvByTarget()}: \code{calls}, 1 for a carrier of the gain or loss and 2 for one
-at high level; \code{values}, the centred log2 ratio; and \code{focal}, 1 if the
+at high level; \code{values}, the log2 ratio behind it; and \code{focal}, 1 if the
 change also stands out from its surroundings.
 \item \code{cnvByEvent()}: \code{amplitudes}, the mean log2 ratio against the event's
 background, and \code{calls}, 1 for a carrier of the gain or loss.

@@ -22,13 +22,13 @@ gisticMatches(x, table = NULL)
 \item{limits}{Which limits of the peaks: the wide peak, the narrow peak, or
 the significant region around it.}
 
-\item{table}{\code{"events"} or \code{"targets"}: whose matches. By default the events';
-two results of \code{\link[=admire]{admire()}} have only those of the targets.}
+\item{table}{\code{"events"} or \code{"targets"}: whose matches. By default they are
+the events', but two results of \code{\link[=admire]{admire()}} have only the targets'.}
 }
 \value{
 A \code{GRanges} of the peaks, of \code{scores.gistic}, or of the matches.
-\code{gisticByPeak()} gives a \code{RangedSummarizedExperiment}
-with the assays \code{calls} and \code{copy_changes}.
+\code{gisticByPeak()} gives a \code{RangedSummarizedExperiment} with the assays
+\code{calls} and \code{copy_changes}.
 }
 \description{
 The parts of GISTIC's output, and of a comparison with it. The genes and the

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.analysis import LEAST_E_VALUE
+from admire_bridge.cnv.annotate.groups import burden_of
 from admire_bridge.cnv.annotate.reference import chromosome_numbers
 from admire_bridge.cnv.annotate.states import States
-from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.associations.pairs import excess_of_pairs
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.numeric.multiple_testing import q_values
@@ -22,7 +22,7 @@ def cooccurrence_table(targets: pd.DataFrame, states: States, cohort: Cohort) ->
     chromosomes = chromosome_numbers(targets["chrom"], cohort.markers)
     pairs = one, other = np.nonzero(np.triu(chromosomes[:, None] != chromosomes))
     excess, p = (
-        own[pairs] for own in excess_of_pairs(carries, measured, chromosomes, Burden.of(cohort))
+        own[pairs] for own in excess_of_pairs(carries, measured, chromosomes, burden_of(cohort))
     )
     p = p.clip(LEAST_E_VALUE).astype(np.float64)
     n_both = (carries.astype(np.int64) @ carries.T)[pairs]

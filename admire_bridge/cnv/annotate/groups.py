@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.analysis import LEAST_E_VALUE
+from admire_bridge.cnv.annotate.calls import as_called, thresholds_of
 from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.associations.logistic import beyond, design_of, effect_of
 from admire_bridge.cnv.core.cohort import Cohort
+from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.genome.names import natural_key
 from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Bools, Floats
@@ -125,6 +127,12 @@ def _refuse_confounded(groups: Groups, adjust: list[pd.Series]) -> None:
             f"{', '.join(str(column.name) for column in adjust)}, so nothing is left of it to "
             "test. Drop a column from --adjust."
         )
+
+
+def burden_of(cohort: Cohort) -> Burden:
+    """Called as the carriers are, or what sets the two apart would pass for an association."""
+    thresholds = thresholds_of(cohort, np.zeros((0, len(cohort.samples))))
+    return Burden.of(as_called(cohort), thresholds.towards(GAIN)[0], thresholds.towards(LOSS)[0])
 
 
 def compare_groups(

@@ -26,7 +26,8 @@ class Burden(NamedTuple):
     steps: Floats
 
     @classmethod
-    def of(cls, cohort: Cohort) -> Self:
+    def of(cls, cohort: Cohort, gain_from: Floats, loss_from: Floats) -> Self:
+        """With each sample's thresholds for a change."""
         markers, sizes = cohort.markers, np.bincount(cohort.patients)
         width = max(markers.spans.sum() // _BINS, 1)
         counts = np.zeros((len(cls._fields), len(markers.chromosomes), len(sizes)))
@@ -34,7 +35,7 @@ class Burden(NamedTuple):
             starts = first + np.unique(markers.positions[first:stop] // width, return_index=True)[1]
             means = sample_means(cohort.profiles, starts, np.append(starts[1:], stop))
             is_step = abs(np.diff(means, axis=0)) > CARRIER_LOG2
-            kinds = ~np.isnan(means), means > CARRIER_LOG2, means < -CARRIER_LOG2, is_step
+            kinds = ~np.isnan(means), means > gain_from, -means > loss_from, is_step
             for kind, bins in enumerate(kinds):
                 counts[kind, chromosome] = np.bincount(cohort.patients, bins.sum(axis=0)) / sizes
         return cls(*counts)

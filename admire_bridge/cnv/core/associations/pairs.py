@@ -23,9 +23,12 @@ def excess_of_pairs(
     changes would seem to exclude each other. A pair is tested both ways, and the weaker counts.
     """
     excess, p = np.zeros((len(carries),) * 2), np.ones((len(carries),) * 2)
+    design = design_of(burden.covariates())
+    overall = fit(design, carries, measured).coefficients @ design.T
     for chromosome in np.unique(chromosomes):
         design = design_of(burden.covariates(without=chromosome))
-        log_odds = fit(design, carries, measured).coefficients @ design.T
+        start = overall @ design / len(design)
+        log_odds = fit(design, carries, measured, start=start).coefficients @ design.T
         residuals = measured * (carries - chances(log_odds))
         others = chromosomes != chromosome
         for held in np.flatnonzero(~others):
