@@ -1,10 +1,7 @@
 """The numbers in a sample sheet can be amounts, such as ages, or codes of categories."""
 
 import re
-
-import numpy as np
-
-from admire_bridge.numeric.types import Floats
+from collections.abc import Collection
 
 NUMBER, CATEGORY = ":number", ":category"
 MOST_COUNTED_CODES = 12
@@ -30,10 +27,10 @@ def kind_of(name: str) -> str:
     return next((kind for kind in (NUMBER, CATEGORY) if name.endswith(kind)), "")
 
 
-def likely_kind(name: str, numbers: Floats) -> str:
+def likely_kind(name: str, numbers: Collection[float]) -> str:
     """By the name, then by the values; "" if neither tells. Ages too can be few whole numbers."""
-    levels = np.unique(numbers)
-    if (levels % 1 != 0).any():
+    levels = sorted(set(numbers))
+    if any(level % 1 for level in levels):
         return NUMBER
     if len(levels) <= 2:  # both readings give one fit
         return CATEGORY
@@ -43,6 +40,6 @@ def likely_kind(name: str, numbers: Floats) -> str:
         return CATEGORY
     if AMOUNT_WORDS.intersection(words) or len(levels) > len(numbers) / 2:
         return NUMBER
-    if levels[0] in (0, 1) and (np.diff(levels) == 1).all():
+    if levels[0] in (0, 1) and levels[-1] - levels[0] == len(levels) - 1:
         return CATEGORY if len(levels) <= MOST_COUNTED_CODES else ""
     return NUMBER if len(levels) > MOST_CODES else ""

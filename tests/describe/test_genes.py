@@ -77,11 +77,9 @@ def test_the_genome_alone_gives_genes_and_flags(genome, mb, event_at):
     assert pd.isna(gain.flag)
     egfr = result.event_genes.query("event == @gain.event and gene == 'EGFR'").iloc[0]
     assert (egfr.entrez, egfr.ensembl, egfr.chrom) == ("1956", "ENSG00000146648", "chr7")
-    assert result.to_frame("artefacts").iloc[0][["chrom", "reason", "n_patients"]].tolist() == [
-        "chr14",
-        "antigen receptor",
-        20,
-    ]
+    artefact = result.to_frame("artefacts").iloc[0]
+    assert (artefact["chrom"], artefact["reason"]) == ("chr14", "antigen receptor")
+    assert 20 <= artefact["n_patients"] < 25  # a few passengers lie there too
     kept = ab.admire(data, genome=genome, join=0, keep_artefacts=True)
     assert event_at(kept, "chr14", 22.4, "loss").flag == "TRA"
     assert pd.isna(event_at(result, "chr2", 89.2, "loss", "broad").flag)

@@ -108,3 +108,21 @@ ab.admire("a.rds")
     )
     assert float(done.stdout) > 0.9
     assert "InputError: R's objects and .rds files need R and the package rpy2" in done.stderr
+
+
+def test_a_multi_assay_experiment_gives_its_ranged_experiment(r):
+    data = ab.simulate_cohort(samples=8, probes=200, snr=10).data
+    multi = r(
+        """rows <- GRanges(1, IRanges(scan(text = pos, quiet = TRUE), width = 1))
+        names <- paste0("s", 1:8)
+        cn <- matrix(scan(text = values, quiet = TRUE), ncol = 8, dimnames = list(NULL, names))
+        ranged <- SummarizedExperiment::SummarizedExperiment(cn, rowRanges = rows)
+        MultiAssayExperiment::MultiAssayExperiment(
+            list(rna = cn[1:5, ], cn = ranged),
+            data.frame(age = 41:48, row.names = names))""",
+        pos=" ".join(map(str, data["pos"])),
+        values=" ".join(map(str, data.iloc[:, 3:].to_numpy().ravel("F"))),
+    )
+    result = ab.admire(multi, resamples=0)
+    assert len(result.cohort.markers) == 200
+    assert result.sample_sheet["age"].tolist() == list(range(41, 49))
