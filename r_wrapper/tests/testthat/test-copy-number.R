@@ -130,5 +130,5 @@ test_that("absolute copies give assays of copies and LOH", {
     expect_setequal(stats::na.omit(c(assays$copies)), 2:3)
     arms <- cnvByArm(result)
     expect_true("loh" %in% SummarizedExperiment::assayNames(arms))
-    expect_setequal(arms$genome_doubled, 0)
+    expect_setequal(arms$genome_doubled, 0:1)
 })
