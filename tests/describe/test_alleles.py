@@ -81,6 +81,13 @@ def test_calls_and_loh_are_those_of_the_callers_copies(dialect):
     assert result.arm_loh.loc["1"].tolist() == pytest.approx([0.6, 0.6, 0], abs=0.01)
 
 
+def test_fitted_copies_count_without_alleles_and_rounded_ratios_do_not():
+    fitted = run(written("chrom start end cnlr.median tcn.em", "log2 total"))
+    np.testing.assert_array_equal(fitted.gene_calls.T, CALLS)
+    rounded = run(written("chromosome start end gene log2 cn", "call log2 total"))
+    assert rounded.gene_copies.isna().all(axis=None)
+
+
 def test_copies_survive_read_segments_and_saving(tmp_path):
     result = run(ab.read_segments(written(*DIALECTS["facets"])))
     loaded = ab.load(result.save(tmp_path / "out"))

@@ -17,6 +17,7 @@ from admire_bridge.runtime.errors import InputError
 Sexes = NDArray[np.str_]
 # Stands for NaN while copies pass through code that would drop their runs.
 _UNKNOWN = -1
+_MOST_COPIES = 1e6
 
 
 def loh_signal(read: Segments | Probes, sexes: Sexes, audit: Audit) -> Segments:
@@ -57,7 +58,7 @@ def place_copies(
     stop = grid.searchsorted(loci(segments.chrom, segments.end), side="right")
     rows = np.flatnonzero((first < stop) & kept[segments.sample])
     sample, first, stop = segments.sample[rows], first[rows], stop[rows]
-    figures = [np.nan_to_num(own[rows], nan=_UNKNOWN) for own in figures]
+    figures = [np.nan_to_num(own[rows].clip(max=_MOST_COPIES), nan=_UNKNOWN) for own in figures]
     differs = np.any([starts_run(own) for own in (sample, *figures)], axis=0)
     opens = np.flatnonzero(differs | (first != np.roll(stop, 1)))
     closes = np.append(opens[1:], len(rows)) - 1

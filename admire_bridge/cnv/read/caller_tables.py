@@ -123,7 +123,7 @@ def _copies(total: Floats, allele: Floats) -> Floats:
 
 def _values(columns: Columns, terms: Terms) -> Floats:
     table = columns.table
-    value = np.zeros(len(table))
+    value = np.full(len(table), 0.0 if terms else np.nan)
     for place, factors in enumerate(terms):
         term = np.prod([table.numbers(column) for column in factors], axis=0)
         # A segment with a single clone has nothing in the columns of the second.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from admire_bridge.cnv.read import column_names, contents
-from admire_bridge.cnv.read.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX
+from admire_bridge.cnv.read.callers import ANY_TABLE, CALLER_NAMED, CALLERS, MATRIX, allelic
 from admire_bridge.cnv.read.callers.caller import Caller
 from admire_bridge.cnv.read.options import ReadOptions
 from admire_bridge.cnv.read.probe_columns import annotation_columns
@@ -166,10 +166,15 @@ def _terms(table: Table, name: str) -> Terms:
 
 
 def allele_columns(table: Table, caller: Caller) -> tuple[Terms, Terms] | None:
-    """Those of the total copies and of one allele, if the table has both."""
+    """Those of the total copies, and of one allele if there is one.
+
+    Copies without alleles count only if their caller fits purity and ploidy. Others round a ratio.
+    """
     totals = _present(table, [name for name, own in caller.values.items() if own == "copies"])
     alleles = _present(table, caller.allele)
-    return (_terms(table, totals[0]), _terms(table, alleles[0])) if totals and alleles else None
+    if not totals or not (alleles or caller in allelic.CALLERS):
+        return None
+    return _terms(table, totals[0]), _terms(table, alleles[0]) if alleles else ()
 
 
 def _caller_of(table: Table) -> Caller:
