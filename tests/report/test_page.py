@@ -146,7 +146,8 @@ def test_the_first_screen_has_the_cohort_its_strongest_targets_and_the_genome(vi
         own = targets[targets["direction"] == direction].head(len(cells))
         assert len(cells) >= 10
         for (gene, share, q), target in zip(cells, own.itertuples(), strict=True):
-            assert gene.removesuffix(" †") in (target.gene, target.band)
+            assert gene.split()[0] in (target.gene, target.band)
+            assert gene.endswith(f" +{target.n_genes - 1}") == (target.n_genes > 1)
             assert is_rounding_of(share, target.frequency) and is_rounding_of(q, target.q_value)
     assert {"CDKN2A", "EGFR"} <= set(page.texts("svg a"))
 

@@ -15,8 +15,10 @@ from pypdf import PdfReader
 from scipy.cluster.hierarchy import to_tree, ward
 
 import admire_bridge as ab
+from admire_bridge.cnv.core.artefacts.cleaning import OVERSEGMENTED
 from admire_bridge.report.charts.chart import Axis
 from admire_bridge.report.cnv import genome, look
+from admire_bridge.report.cnv.evidence import evidence
 from admire_bridge.report.cnv.locus import sample_blocks, target_focus
 from admire_bridge.report.cnv.plots import cnv_chart
 from admire_bridge.report.cnv.tracks import Tracks
@@ -210,3 +212,22 @@ def test_results_of_format_1_get_their_reports_without_matplotlib(tmp_path):
     subprocess.run([sys.executable, "-c", script, SAVED], cwd=tmp_path, check=True)
     for plot in "cnv/plots/oncoprint", "twilight/plots/volcano", "dosage/plots/top_genes":
         assert len(PdfReader(tmp_path / f"{plot}.pdf").pages) == 1
+
+
+def test_the_evidence_follows_the_tables(planted):
+    def against(artefact=None, **figures):
+        strong = {"q_value": 0.01, "n_patients": 9, "n_genes": 2, "event": "", "flag": np.nan}
+        target = planted.to_frame("targets").head(1)
+        target = target.assign(**strong | {"focal_frequency": target["frequency"]} | figures)
+        aside = target.assign(**{"reason": "probe dropout"} | (artefact or {"chrom": "4"}))
+        tables = planted.tables | {"targets.tsv": target, "artefacts.tsv": aside}
+        (points,) = evidence(ab.CnvResult(planted.record, tables))
+        return " ".join(point.text for point in points if not point.is_for)
+
+    assert against() == against({"reason": OVERSEGMENTED}) == against({"end": 0}) == ""
+    assert "set aside: probe dropout" in against({"n_patients": 3})
+    assert "Chance is not ruled out" in against(q_value=0.06)
+    assert "only 4 patients" in against(n_patients=4)
+    assert "only a broad change" in against(focal_frequency=0.0)
+    assert "cannot tell 6 genes apart" in against(n_genes=6)
+    assert "normal samples too" in against(flag="TRB,normals")

@@ -1,11 +1,12 @@
 """What speaks for and against each target, in words, from the result's own tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
 from admire_bridge.cnv.annotate.targets import FRAGILE
+from admire_bridge.cnv.core.artefacts.cleaning import OVERSEGMENTED
 from admire_bridge.cnv.findings import ARTEFACTS, PEAKS, CnvFindings
 
 STRONG_Q = 0.05
@@ -29,25 +30,21 @@ class Point(NamedTuple):
 
 def evidence(result: CnvFindings) -> list[list[Point]]:
     """For each target."""
+    targets, artefacts = result.to_frame("targets"), result.tables[ARTEFACTS]
     stability = result.tables[PEAKS].set_index("event")["stability"].to_dict()
-    artefacts = list(result.tables[ARTEFACTS].itertuples())
-    has_genes = bool(result.to_frame("targets")["n_genes"].any())
+    # An oversegmented sample casts no doubt on any one place.
+    doubtful = artefacts[artefacts["reason"] != OVERSEGMENTED].to_dict("records")
+    has_genes = targets["n_genes"].any()
     return [
         [
             *_strength(target, stability.get(target["event"])),
             *_carriers(target),
             *(_genes(target["n_genes"]) if has_genes else ()),
             *_flags(target["flag"]),
-            *(
-                Point(False, f"It overlaps changes of {own.n_patients:,} patients that were set "
-                      f"aside from the test: {own.reason}.")
-                for own in artefacts
-                if (own.chrom, own.direction) == (target["chrom"], target["direction"])
-                and own.start <= target["end"] and own.end >= target["start"]
-            ),
+            *_overlaps(target, doubtful),
         ]
-        for target in result.to_frame("targets").to_dict("records")
-    ]  # fmt: skip
+        for target in targets.to_dict("records")
+    ]
 
 
 def _strength(target: Mapping[str, float], stability: float | None) -> Iterator[Point]:
@@ -85,3 +82,13 @@ def _genes(count: int) -> Iterator[Point]:
 def _flags(flags: str) -> Iterator[Point]:
     for flag in [] if pd.isna(flags) else flags.split(","):
         yield Point(False, FLAG_MEANINGS.get(flag.strip(), f"It is flagged: {flag.strip()}."))
+
+
+def _overlaps(
+    target: Mapping[str, float], artefacts: Iterable[Mapping[str, float]]
+) -> Iterator[Point]:
+    for own in artefacts:
+        is_alike = own["chrom"] == target["chrom"] and own["direction"] == target["direction"]
+        if is_alike and own["start"] <= target["end"] and own["end"] >= target["start"]:
+            changes = f"changes of {own['n_patients']:,} patients"
+            yield Point(False, f"It overlaps {changes} that were set aside: {own['reason']}.")

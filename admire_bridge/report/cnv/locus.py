@@ -27,7 +27,8 @@ from admire_bridge.report.cnv.tracks import Tracks, counted, evenly, genes_of
 
 MOST_ROWS = 400
 COLUMNS = 600
-GENE_LANES = 5
+# Ranked genes can take further lanes.
+GENE_LANES, RANKED_LANES = 5, 10
 MOST_GENES = 40
 # In points.
 BLOCK_HEIGHTS = (130, 50)
@@ -221,7 +222,7 @@ def _genes(stack: Stack, tracks: Tracks, focus: Focus, heights: Floats) -> None:
         )
     )
     per_point = (stack.x.high - stack.x.low) / stack.width
-    lanes: list[list[tuple[float, float]]] = [[] for _ in range(GENE_LANES)]
+    lanes: list[list[tuple[float, float]]] = [[] for _ in range(RANKED_LANES)]
     marks: list[Line | Text] = []
     for gene in genes.iloc[order[:MOST_GENES]].itertuples():
         rank = ranks.get(gene.gene)
@@ -229,7 +230,7 @@ def _genes(stack: Stack, tracks: Tracks, focus: Focus, heights: Floats) -> None:
         half = per_point * (0.6 * width_of(text, TINY) + 1)
         middle = min(max((gene.start + gene.end) / 2, stack.x.low + half), stack.x.high - half)
         left, right = min(gene.start, middle - half), max(gene.end, middle + half)
-        for lane, taken in enumerate(lanes):
+        for lane, taken in enumerate(lanes if rank else lanes[:GENE_LANES]):
             if all(right < first or last < left for first, last in taken):
                 taken.append((left, right))
                 y, colour = GENE_LANE * lane, palette.INK if rank else palette.SOFT

@@ -2,7 +2,8 @@
 
 const LOCUS_LEFT = 58;
 const MOST_COLUMNS = 500;
-const GENE_LANES = 5;
+// Ranked genes can take further lanes.
+const [GENE_LANES, RANKED_LANES] = [5, 10];
 const MOST_GENES = 60;
 const TALLEST_ROW = 12;
 const ZOOM = 3;
@@ -90,7 +91,7 @@ class Locus {
     const height = gene => Math.abs(means[Math.round(column((gene.start + gene.end) / 2))] ?? 0);
     const rank = gene => ranked.indexOf(gene.name) + 1 || genes.length + ranked.length;
     genes.sort((a, b) => rank(a) - rank(b) || leading.has(b.name) - leading.has(a.name) || b.coding - a.coding || height(b) - height(a));
-    const lanes = range(GENE_LANES).map(() => []);
+    const lanes = range(RANKED_LANES).map(() => []);
     for (const gene of genes.slice(0, MOST_GENES)) {
       const place = ranked.indexOf(gene.name) + 1;
       const text = place && ranked.length > 1 ? `${gene.name} (${place})` : gene.name;
@@ -98,7 +99,7 @@ class Locus {
       const middle = clamp((left + right) / 2, this.x.from + half, this.x.to - half);
       const room = [Math.min(left, middle - half), Math.max(right, middle + half)];
       const lane = lanes.findIndex(taken => taken.every(([first, last]) => room[1] < first || last < room[0]));
-      if (lane < 0) continue;
+      if (lane < 0 || (!place && lane >= GENE_LANES)) continue;
       lanes[lane].push(room);
       const [y, fill] = [this.y + 19 * lane, place ? INK : SOFT];
       this.drawing.box(left, right, y, 3, fill);

@@ -17,7 +17,7 @@ function overviewView(analysis) {
   const sides = [0, 1].map(side => data.profile.subarray((side * data.profile.length) / 2, ((side + 1) * data.profile.length) / 2));
   const picture = figure(
     "genome",
-    "Mean gain (up) and loss (down) over the patients. Click a gene, or any place. † marks a flagged target, such as a fragile site.",
+    "Mean gain (up) and loss (down) over the patients. Click a gene, or any place. A target is named by its likeliest gene; + counts its other candidates, and † marks a flag, such as a fragile site.",
     width => drawGenome(width, genome, sides, targets, { height: 220, label: data.settings.words.mean }),
   );
   const lists = make("div", { class: "strongest" }, directions.map(direction => strongestList(targets, direction, data.settings.words[direction])));
@@ -29,7 +29,10 @@ function strongestList(targets, direction, word) {
   const shown = own.slice(0, innerWidth < 600 ? STRONGEST_ON_A_TELEPHONE : STRONGEST_LISTED);
   const row = (tag, cells) => make("tr", {}, cells.map((cell, at) => make(tag, { class: at ? undefined : "text" }, cell)));
   const cellsOf = target => [
-    link(target.target, target.label, target.flag && make("span", { title: target.flag }, " †")),
+    [
+      link(target.target, target.label, target.flag && make("span", { title: target.flag }, " †")),
+      target.n_genes > 1 && make("small", { title: target.ranked.slice(1, 20).join(", ") }, ` +${target.n_genes - 1}`),
+    ],
     share(target.frequency),
     chance(target.q_value),
   ];
@@ -148,7 +151,11 @@ function placeView(analysis, place) {
 
 function standingOf(gene, targets) {
   const own = targets.filter(target => target.ranked.includes(gene));
-  const standing = target => [`It ranks ${target.ranked.indexOf(gene) + 1} of ${counted(target.n_genes, "gene")} in the target `, link(target.target, target.title), ". "];
+  const standing = target => [
+    target.n_genes > 1 ? `It ranks ${target.ranked.indexOf(gene) + 1} of the ${count(target.n_genes)} genes of the target ` : "It is the only gene of the target ",
+    link(target.target, target.title),
+    ". ",
+  ];
   return own.length ? own.map(standing) : "It is among the genes of no target.";
 }
 
