@@ -20,7 +20,7 @@ from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.permutations import Listed, Shuffler, unique_permutations
 from admire_bridge.expression.core.pooled import pool
 from admire_bridge.expression.study import Expression, Question, Study
-from admire_bridge.report import style
+from admire_bridge.report import palette, style
 
 FDR = 0.05
 RANKS = 1000
@@ -51,13 +51,13 @@ def pooling(arguments):
     left, right = figure.subplots(1, 2)
     style.dress(left, "Log fold change", "Density", "Scores under all 3,432 permutations")
     for part, colour, name in [
-        (scores[:500], style.UP, "Induced"),
-        (scores[500:], style.DOWN, "Null"),
+        (scores[:500], palette.UP, "Induced"),
+        (scores[500:], palette.DOWN, "Null"),
     ]:
         left.stairs(*np.histogram(part, 120, (-3, 3), density=True), color=colour, label=name)
     style.legend(left)
     style.dress(right, "p-value", "Density", "Pooled p-values of the 2,000 null genes")
-    right.stairs(*np.histogram(p, 20, (0, 1), density=True), fill=True, color=style.MUTED)
+    right.stairs(*np.histogram(p, 20, (0, 1), density=True), fill=True, color=palette.MUTED)
     style.guide(right, [0, 1], [1, 1])
     return figure
 
@@ -95,9 +95,9 @@ def filtering(arguments):
     figure = style.new_figure()
     axes = style.dress(figure.subplots(), "Rank", "False discovery rate", "Strong confounding")
     for curve, colour, width, name in [
-        (true, style.INK, 2, "True"),
-        (random, style.DOWN, 1, "Estimated, random"),
-        (filtered, style.UP, 1, "Estimated, filtered"),
+        (true, palette.INK, 2, "True"),
+        (random, palette.DOWN, 1, "Estimated, random"),
+        (filtered, palette.UP, 1, "Estimated, filtered"),
     ]:
         axes.plot(np.arange(1, RANKS + 1), curve, color=colour, linewidth=width, label=name)
     style.legend(axes, "upper left")

@@ -10,9 +10,9 @@ from matplotlib.patches import Patch
 
 from admire_bridge.genome.names import bare_name
 from admire_bridge.numeric.types import Floats
-from admire_bridge.report import style
+from admire_bridge.report import palette, style
 
-_COLOURS = {"gain": style.UP, "loss": style.DOWN}
+_COLOURS = {"gain": palette.UP, "loss": palette.DOWN}
 _SIGNS = {"gain": 1, "loss": -1}
 _GISTIC_LEVELS = ("arm", "region", "wide peak")
 _BAR_HEIGHT = 0.72
@@ -70,10 +70,10 @@ def _track(
         spans = list(zip(left[own], width[own], strict=True))
         # The outline keeps an event of a few kilobases visible.
         axes.broken_barh(spans, (bottom, _BAR_HEIGHT), color=_COLOURS[direction], linewidth=0.6)
-    axes.axhline(0, color=style.INK, linewidth=0.6)
+    axes.axhline(0, color=palette.INK, linewidth=0.6)
     marked = is_shared.to_numpy(bool)
     look = {"markeredgewidth": 0.4, "markeredgecolor": "white", "label": "found by both"}
-    style.dots(axes, (left + width / 2)[marked], y[marked], style.INK, 3.2, **look)
+    style.dots(axes, (left + width / 2)[marked], y[marked], palette.INK, 3.2, **look)
     steps = np.arange(1, len(levels) + 1)
     axes.set_yticks(np.append(steps, -steps), [*levels, *levels])
     axes.set_ylim(-len(levels) - 0.7, len(levels) + 0.7)
@@ -86,4 +86,4 @@ def _mark_chromosomes(tracks: Sequence[Axes], names: Sequence[str], edges: Float
     for axes in tracks:
         axes.tick_params(axis="x", length=0)
         for left, right in zip(edges[1::2], edges[2::2], strict=False):
-            axes.axvspan(left, right, color=style.MUTED, alpha=0.18, linewidth=0, zorder=0)
+            axes.axvspan(left, right, color=palette.MUTED, alpha=0.18, linewidth=0, zorder=0)

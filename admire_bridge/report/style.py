@@ -14,10 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from admire_bridge.report.palette import ACCENT, DOWN, HIGHLIGHT, INK, MUTED, UP
+from admire_bridge.report.palette import INK
 from admire_bridge.runtime.errors import InputError
-
-__all__ = ["ACCENT", "DOWN", "HIGHLIGHT", "INK", "MUTED", "UP"]
 
 COLUMN_WIDTH = 3.5  # inches
 PAGE_WIDTH = 7.2

@@ -479,6 +479,11 @@ def test_dosage_shows_the_strongest_genes_and_each_ones_values(visit, dosage):
     ]
     assert [title.split()[0] for title in titles] == genes["gene"][:6].tolist()
 
+    assert_shows(page.go("/targets").table("dosage_targets.tsv"), dosage.targets)
+    leaders = dosage.targets.query("rank == 1 and responsive")["gene"].tolist()
+    assert page.go("").texts(".leaders a") == leaders != []
+
     drawn, points = dots_of(page.look_up("near")), dosage.points("NEAR")
+    assert set(page.table("dosage_targets.tsv").columns["gene"]) == {"NEAR", "FAR"}
     assert np.corrcoef(drawn[:, 0], points["copy_number"])[0, 1] > 0.999
     assert np.corrcoef(drawn[:, 1], points["expression"])[0, 1] < -0.999

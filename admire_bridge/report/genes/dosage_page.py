@@ -11,16 +11,18 @@ from admire_bridge.dosage.findings import (
     POINTS,
     POINTS_GENES,
     SAMPLES,
+    TARGETS,
     DosageFindings,
 )
 from admire_bridge.report.genes.dosage import TOP_GENES, axis_labels, dosage_chart
 from admire_bridge.report.genes.points import MOST_BYTES, SCRIPTS, as_bytes
 from admire_bridge.report.page.parts import Picture, Report, Section, Table, further_tables
 
+LEADERS_NAMED = 10
 LEADING = ("gene", "target", "event", "slope", "correlation", "q_value", "responsive", "in_peak")
 HIDDEN = (
     *("rank", "peak_rank", "score", "chrom", "start", "end", "entrez", "ensembl", "matrix_row"),
-    "events",
+    *("slope_error", "events"),
 )
 
 
@@ -35,10 +37,11 @@ def dosage_report(result: DosageFindings) -> Report:
         Section(
             "genes", "", [Table(DOSAGE, rows, hidden=HIDDEN, leading=LEADING, sort_by="p_value")]
         ),
+        Section("targets", "Targets", _targets(result)),
         Section("plots", "Plots", plots),
         Section("events", "Events", [Table(EVENTS, result.events)]),
         Section("left-out", "Left out", [Table(LEFT_OUT, result.left_out, left_out)]),
-        *further_tables(result, (DOSAGE, EVENTS, LEFT_OUT, SAMPLES)),
+        *further_tables(result, (TARGETS, DOSAGE, EVENTS, LEFT_OUT, SAMPLES)),
     ]
     return Report(
         "Copy number against expression",
@@ -48,6 +51,14 @@ def dosage_report(result: DosageFindings) -> Report:
         SCRIPTS,
         partial(_data, result, genes),
     )
+
+
+def _targets(result: DosageFindings) -> list[Table]:
+    text = (
+        "Each target's expressed genes, ranked on copy number and expression together. The weight "
+        "is a gene's share of its target's evidence, and no calibrated probability."
+    )
+    return [Table(TARGETS, result.targets, text)] if len(result.targets) else []
 
 
 def _plots(result: DosageFindings, genes: pd.DataFrame) -> list[Picture]:
@@ -75,11 +86,11 @@ def _data(result: DosageFindings, genes: pd.DataFrame) -> dict[str, object]:
     ]
     if len(genes) and not (options["adjust"] or result.record["test"].get("factors")):
         summary.append("No covariate was adjusted for, so purity can pass for a response.")
-    if leaders := result.targets.query("rank == 1 and responsive")["gene"].head(8).tolist():
-        summary.insert(0, f"The likeliest drivers of the first targets: {', '.join(leaders)}.")
+    leaders = result.targets.query("rank == 1 and responsive")["gene"].head(LEADERS_NAMED)
     return {
         "file": DOSAGE,
         "summary": summary,
+        "leaders": leaders.tolist(),
         "effect": {
             "column": "correlation",
             "label": "Correlation with copy number",

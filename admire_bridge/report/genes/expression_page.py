@@ -54,6 +54,7 @@ def _data(result: TwilightFindings) -> dict[str, object]:
             "ways": ["are up", "are down"],
         },
         "fdr": FDR,
+        "leaders": [],
         "points": _points(result) if VALUES in result.tables else None,
     }
 

@@ -33,6 +33,7 @@ _WORDS = {
     "lost": ("Lost", "Share of the measured markers"),
     "noise": ("Noise", "Standard deviation from one probe to the next"),
     "local_fdr": ("Local FDR", "Chance that this gene is not differential"),
+    "copy_rank": ("By copies alone", "Its rank by copy number alone"),
     "slope": ("Slope", "Change in expression per log2 ratio of copy number"),
 }
 _SHARES = ("frequency", "_expected", "covered", "gained", "lost", "stability")

@@ -10,7 +10,7 @@ class Analysis {
   kinds = "gene";
 
   constructor(data, tables) {
-    Object.assign(this, data, { genes: tables.get(data.file) });
+    Object.assign(this, data, { genes: tables.get(data.file), targets: tables.get("dosage_targets.tsv") });
     this.names = this.genes?.cells("gene") ?? [];
   }
 
@@ -27,7 +27,11 @@ class Analysis {
   }
 
   overview() {
-    const summary = make("p", { class: "summary" }, this.summary.join(" "));
+    const leaders = listed(this.leaders.map(name => link(`gene=${name}`, name)));
+    const summary = [
+      leaders.length && make("p", { class: "leaders" }, "The likeliest drivers of the strongest targets, where they respond: ", leaders, "."),
+      make("p", { class: "summary" }, this.summary.join(" ")),
+    ];
     if (!this.names.length) return { content: summary };
     const [q, effects] = [this.genes.cells("q_value"), this.genes.cells(this.effect.column)];
     const filters = [{ label: "q-value at most", keeps: (row, limit) => q[row] <= limit }];
@@ -57,9 +61,10 @@ class Analysis {
     const others = down.length ? ` and ${count(down.length)} ${falling} (blue)` : "";
     caption.textContent = `${count(up.length)} genes ${rising} (red)${others} at q ≤ ${fdr}${filtered}. Click a gene to see its values.`;
 
-    const wanted = new Set(table.found ?? rows.filter(side).slice(0, STRONGEST_NAMED));
+    const leading = this.leaders.map(name => this.names.indexOf(name));
+    const wanted = new Set(table.found ?? (leading.length ? leading : rows.filter(side).slice(0, STRONGEST_NAMED)));
     const marked = range(rows.length).filter(at => wanted.has(rows[at]));
-    if (table.found) drawing.dots(marked.map(at => points[at]), INK, 7, { class: "marked" });
+    drawing.dots(marked.map(at => points[at]), INK, table.found ? 7 : 4.5, { class: "marked" });
     nameDots(drawing, marked.slice(0, MOST_NAMED).map(at => [this.names[rows[at]], ...points[at]]));
     return drawing.finished(height, (x, y) => {
       const row = rows[nearest(points, x, y)];
@@ -72,7 +77,15 @@ class Analysis {
     const name = address.replace(/^gene=/, "");
     const isNamed = this.names.includes(name) ? own => own === name : own => own.toLowerCase() === name.toLowerCase();
     const rows = range(this.names.length).filter(row => isNamed(this.names[row]));
-    return rows.length ? { title: this.names[rows[0]], content: rows.map(row => this.geneParts(row)) } : undefined;
+    return rows.length ? { title: this.names[rows[0]], content: [rows.map(row => this.geneParts(row)), this.rivals(this.names[rows[0]])] } : undefined;
+  }
+
+  // All genes of the targets that have this one.
+  rivals(name) {
+    if (!this.targets) return undefined;
+    const [targets, genes] = ["target", "gene"].map(column => this.targets.cells(column));
+    const own = targets.filter((_, row) => genes[row] === name);
+    return titledTable(this, "The genes of its target", this.targets, this.targets.all.filter(row => own.includes(targets[row])));
   }
 
   geneParts(row) {

@@ -101,6 +101,11 @@ class Table {
   }
 }
 
+// Nothing, if there is no row.
+function titledTable(names, title, source, rows = source.all, first = 15) {
+  return rows.length && [make("h3", {}, title), new Table(source, names, { rows, first }).element];
+}
+
 // A click anywhere in a row follows its first link.
 function followRow(event) {
   if (!event.target.closest("a") && getSelection().isCollapsed) event.target.closest("tr")?.querySelector("a")?.click();

@@ -7,10 +7,6 @@ const PLURALS = { gain: "gains", loss: "losses" };
 const asTruth = holds => (holds ? "True" : "False");
 const factsOf = (rows, row, names) => names.map(name => [rows.byName.get(name)?.title, rows.shownAs(name, row)]);
 
-function titledTable(analysis, title, source, rows = source.all, first = 15) {
-  return rows.length && [make("h3", {}, title), new Table(source, analysis, { rows, first }).element];
-}
-
 function overviewView(analysis) {
   const { targets, genome, data } = analysis;
   const directions = [...new Set(targets.map(own => own.direction))].sort();
