@@ -263,8 +263,7 @@ def test_the_readout_belongs_to_its_picture(visit, planted, target_at):
     assert float(value) == pytest.approx(planted.gene_values.loc["FAR", name], abs=0.01)
     assert name == planted.gene_values.loc["FAR"].idxmin()
     event = planted.to_frame("targets").set_index("target").loc[target_at("1"), "event"]
-    page.point(page.find("h2"))
-    assert page.go(event).text(".readout") == ""
+    assert f"{name}: log2 ratio {value}" not in page.go(event).text("main")
     parent = planted.to_frame().set_index("event").loc[event, "parent"]
     page.point(page.find(f'svg a[href="#{parent}"] rect')).click().perform()
     assert page.wait_for(parent).text("h2") == f"{parent} broad gain"

@@ -12,7 +12,13 @@ class Analysis {
     this.targets = this.targetRows.all.map(row => {
       const own = this.targetRows.record(row);
       const label = own.gene || own.band || own.target;
-      return { ...own, row, label, title: `${label} ${this.settings.words[own.direction]}`, ranked: genesIn(own.genes) };
+      return {
+        ...own,
+        row,
+        label,
+        title: `${label} ${this.settings.words[own.direction]}`,
+        ranked: genesIn(own.genes),
+      };
     });
     this.targetNumber = nameFinder(this.targetRows.cells("target"));
     this.eventNumber = nameFinder(this.eventRows.cells("event"));
@@ -26,19 +32,30 @@ class Analysis {
 
   // In a search, a bare number is no chromosome.
   placeOf(name) {
-    return this.genome.gene(name) ?? this.genome.band(name) ?? (/^chr|:/i.test(name) ? this.genome.position(name) : undefined);
+    return (
+      this.genome.gene(name) ??
+      this.genome.band(name) ??
+      (/^chr|:/i.test(name) ? this.genome.position(name) : undefined)
+    );
   }
 
   // What a cell of a table shows in place of its text: a target's gene, unless its row shows that.
   labelOf(column, cell, table) {
-    return column.includes("target") && !table.shown.includes("gene") ? this.targets[this.targetNumber(cell)]?.title : undefined;
+    return column.includes("target") && !table.shown.includes("gene")
+      ? this.targets[this.targetNumber(cell)]?.title
+      : undefined;
   }
 
   // Where a cell of a table leads. A band leads to its row's own place.
   addressOf(column, cell, record) {
     if (["gene", "sample", "patient"].includes(column)) return `${column}=${cell}`;
-    if (["band", "arm"].includes(column)) return record.chrom ? placeAddress(record) : this.genome.band(cell) && cell;
-    return /target|event|parent/.test(column) && (this.targetNumber(cell) ?? this.eventNumber(cell)) !== undefined && cell;
+    if (["band", "arm"].includes(column))
+      return record.chrom ? placeAddress(record) : this.genome.band(cell) && cell;
+    return (
+      /target|event|parent/.test(column) &&
+      (this.targetNumber(cell) ?? this.eventNumber(cell)) !== undefined &&
+      cell
+    );
   }
 
   overview() {
@@ -64,6 +81,8 @@ class Analysis {
   }
 
   similar(part) {
-    return [...this.data.genes.name, ...this.cohort.samples].filter(name => name.toLowerCase().includes(part));
+    return [...this.data.genes.name, ...this.cohort.samples].filter(name =>
+      name.toLowerCase().includes(part),
+    );
   }
 }

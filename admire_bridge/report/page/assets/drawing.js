@@ -14,7 +14,13 @@ const WIDEST_NARROW = 300;
 // From values between low and high to pixels between from and to.
 function scale(low, high, from, to) {
   const at = value => from + ((value - low) / (high - low)) * (to - from);
-  return Object.assign(at, { low, high, from, to, valueAt: pixel => low + ((pixel - from) / (to - from)) * (high - low) });
+  return Object.assign(at, {
+    low,
+    high,
+    from,
+    to,
+    valueAt: pixel => low + ((pixel - from) / (to - from)) * (high - low),
+  });
 }
 
 function scaleAround(values, from, to) {
@@ -43,45 +49,89 @@ class Drawing {
   }
 
   box(left, right, y, height, fill, look = {}, address) {
-    return this.add(shape("rect", { x: left, y, width: Math.max(right - left, 1.5), height, fill, ...look }), address);
+    return this.add(
+      shape("rect", { x: left, y, width: Math.max(right - left, 1.5), height, fill, ...look }),
+      address,
+    );
   }
 
   line(points, look = {}) {
-    return this.add(shape("polyline", { points: points.join(" "), fill: "none", stroke: INK, "stroke-width": 0.8, ...look }));
+    return this.add(
+      shape("polyline", {
+        points: points.join(" "),
+        fill: "none",
+        stroke: INK,
+        "stroke-width": 0.8,
+        ...look,
+      }),
+    );
   }
 
   // `turned` is in degrees.
   text(x, y, text, { anchor = "middle", turned = 0, address, ...look } = {}) {
     const transform = `translate(${x} ${y}) rotate(${turned})`;
-    return this.add(shape("text", { transform, y: 4, "text-anchor": anchor, fill: INK, ...look }, text), address);
+    return this.add(
+      shape("text", { transform, y: 4, "text-anchor": anchor, fill: INK, ...look }, text),
+      address,
+    );
   }
 
   // One path, in which a dot is a line of no length.
   dots(points, stroke, size, look = {}) {
     const distinct = new Set(points.map(([x, y]) => `M${x.toFixed(0)} ${y.toFixed(0)}h0`));
-    this.add(shape("path", { d: [...distinct].join(""), stroke, "stroke-width": size, "stroke-linecap": "round", ...look }));
+    this.add(
+      shape("path", {
+        d: [...distinct].join(""),
+        stroke,
+        "stroke-width": size,
+        "stroke-linecap": "round",
+        ...look,
+      }),
+    );
   }
 
   // Values at even steps along x, filled from zero.
   stairs(x, y, values, fill) {
     const edge = scale(0, values.length, x.from, x.to);
-    const steps = Array.from(values, (value, column) => `V${y(value || 0).toFixed(1)}H${edge(column + 1).toFixed(1)}`);
-    this.add(shape("path", { d: `M${x.from} ${y(0)}${steps.join("")}V${y(0)}Z`, fill, stroke: fill, "stroke-width": 0.4 }));
+    const steps = Array.from(
+      values,
+      (value, column) => `V${y(value || 0).toFixed(1)}H${edge(column + 1).toFixed(1)}`,
+    );
+    this.add(
+      shape("path", {
+        d: `M${x.from} ${y(0)}${steps.join("")}V${y(0)}Z`,
+        fill,
+        stroke: fill,
+        "stroke-width": 0.4,
+      }),
+    );
   }
 
   xAxis(x, y, label, unit = 1) {
-    this.line([[x.from, y], [x.to, y]]);
+    this.line([
+      [x.from, y],
+      [x.to, y],
+    ]);
     for (const tick of ticksOf(x, 60)) {
-      this.line([[x(tick), y], [x(tick), y + 4]]);
+      this.line([
+        [x(tick), y],
+        [x(tick), y + 4],
+      ]);
       this.text(x(tick), y + 12, `${Number((tick / unit).toPrecision(9))}`);
     }
     this.text((x.from + x.to) / 2, y + 29, label);
   }
 
   yAxis(y, x, label) {
-    this.line([[x, y.from], [x, y.to]]);
+    this.line([
+      [x, y.from],
+      [x, y.to],
+    ]);
     for (const tick of ticksOf(y, 24)) {
-      this.line([[x - 4, y(tick)], [x, y(tick)]]);
+      this.line([
+        [x - 4, y(tick)],
+        [x, y(tick)],
+      ]);
       this.text(x - 6, y(tick), `${Number(tick.toPrecision(9))}`, { anchor: "end" });
     }
     this.text(8, (y.from + y.to) / 2, label, { turned: -90 });
@@ -109,7 +159,9 @@ function figure(name, caption, draw, { kind, buttons = [] } = {}) {
   const readout = make("span", { class: "readout" });
   const itemAt = event => {
     const svg = frame.firstChild;
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      svg.getScreenCTM().inverse(),
+    );
     return event.target.closest("a") ? undefined : svg.itemAt?.(x, y);
   };
   const point = item => {
@@ -133,11 +185,19 @@ function figure(name, caption, draw, { kind, buttons = [] } = {}) {
     restop();
   };
   const saving = [
-    button("Save SVG", () => download(`${name}.svg`, new Blob([svgFile(frame.firstChild)], { type: "image/svg+xml" }))),
+    button("Save SVG", () =>
+      download(`${name}.svg`, new Blob([svgFile(frame.firstChild)], { type: "image/svg+xml" })),
+    ),
     button("Save PNG", async () => download(`${name}.png`, await pngFile(frame.firstChild))),
   ];
   const controls = make("div", { class: "controls" }, buttons, saving, readout);
-  return make("figure", { class: kind, "data-name": name, ondraw }, frame, controls, make("figcaption", {}, caption));
+  return make(
+    "figure",
+    { class: kind, "data-name": name, ondraw },
+    frame,
+    controls,
+    make("figcaption", {}, caption),
+  );
 }
 
 const redraw = element => element.dispatchEvent(new Event("draw"));
@@ -160,7 +220,9 @@ function svgFile(svg, wanted) {
 }
 
 async function pngFile(svg) {
-  const image = make("img", { src: `data:image/svg+xml,${encodeURIComponent(svgFile(svg, PNG_WIDTH))}` });
+  const image = make("img", {
+    src: `data:image/svg+xml,${encodeURIComponent(svgFile(svg, PNG_WIDTH))}`,
+  });
   await image.decode();
   const canvas = make("canvas", { width: image.naturalWidth, height: image.naturalHeight });
   canvas.getContext("2d").drawImage(image, 0, 0);

@@ -29,7 +29,8 @@ function go(address) {
 
 // From [name, value] pairs. Those without a value are left out.
 function facts(pairs) {
-  const fact = ([name, value]) => value && make("div", {}, make("dt", {}, name), make("dd", {}, value));
+  const fact = ([name, value]) =>
+    value && make("div", {}, make("dt", {}, name), make("dd", {}, value));
   return make("dl", { class: "facts" }, pairs.map(fact));
 }
 
@@ -37,13 +38,17 @@ function facts(pairs) {
 // Call what this returns whenever they have changed.
 function oneStop(root) {
   const stopsIn = element => [...element.querySelectorAll("a, button")];
-  const stopAt = chosen => stopsIn(root).forEach(stop => (stop.tabIndex = stop === chosen ? 0 : -1));
+  const stopAt = chosen =>
+    stopsIn(root).forEach(stop => (stop.tabIndex = stop === chosen ? 0 : -1));
   root.addEventListener("keydown", event => {
     const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
     if (!step || event.altKey || event.metaKey) return;
     const row = /Up|Down/.test(event.key) && event.target.closest("tr");
     const stops = stopsIn(root);
-    const ahead = step > 0 ? stops.slice(stops.indexOf(event.target) + 1) : stops.slice(0, stops.indexOf(event.target)).reverse();
+    const ahead =
+      step > 0
+        ? stops.slice(stops.indexOf(event.target) + 1)
+        : stops.slice(0, stops.indexOf(event.target)).reverse();
     const next = ahead.find(stop => !row || !row.contains(stop));
     if (!next) return;
     event.preventDefault();
@@ -51,7 +56,8 @@ function oneStop(root) {
     stopAt(chosen);
     chosen.focus();
   });
-  return () => stopAt(root.contains(document.activeElement) ? document.activeElement : stopsIn(root)[0]);
+  return () =>
+    stopAt(root.contains(document.activeElement) ? document.activeElement : stopsIn(root)[0]);
 }
 
 function download(name, blob) {

@@ -11,7 +11,9 @@ function drawGenome(width, genome, sides, targets, { height, label }) {
   const drawing = new Drawing(width);
   const x = scale(0, genome.length, GENOME_LEFT, width - 6);
   const most = Math.floor((x.to - x.from) / (1.7 * LABEL_GAP));
-  const [upper, lower] = [false, true].map(isLoss => targets.filter(own => (own.direction === "loss") === isLoss).slice(0, most));
+  const [upper, lower] = [false, true].map(isLoss =>
+    targets.filter(own => (own.direction === "loss") === isLoss).slice(0, most),
+  );
   const top = labelHeight(upper);
   const y = scaleAround([...sides.flatMap(side => extent(side)), -0.05, 0.05], top + height, top);
   drawChromosomes(drawing, genome, x, y);
@@ -26,10 +28,18 @@ function drawGenome(width, genome, sides, targets, { height, label }) {
     if (!place || down < y.to || down > y.from) return undefined;
     const side = targets.filter(own => (own.direction === "loss") === down > y(0));
     const target = side.find(own => Math.abs(placeOf(own) - across) <= CLICKED_PIXELS);
-    if (target) return { text: `${target.title}, q = ${chance(target.q_value)}`, address: target.target };
+    if (target)
+      return { text: `${target.title}, q = ${chance(target.q_value)}`, address: target.target };
     const reach = Math.round(x.valueAt(x.from + CLICKED_PIXELS));
     const text = genome.within("bands", place)[0]?.name ?? placeName(place);
-    return { text, address: placeAddress({ ...place, start: Math.max(place.start - reach, 1), end: place.end + reach }) };
+    return {
+      text,
+      address: placeAddress({
+        ...place,
+        start: Math.max(place.start - reach, 1),
+        end: place.end + reach,
+      }),
+    };
   });
 }
 
@@ -54,8 +64,20 @@ function drawLabels(drawing, x, targets, placeOf, edge, sign) {
   const moved = spread(inOrder.map(placeOf), x.from + LABEL_GAP / 2, x.to - LABEL_GAP / 2);
   inOrder.forEach((target, at) => {
     const [from, to, stroke] = [placeOf(target), moved[at], COLOURS[target.direction]];
-    drawing.line([[from, 0], [from, 3], [to, 12], [to, 15]].map(([across, out]) => [across, edge + sign * out]), { stroke });
-    const look = { turned: -90, anchor: sign < 0 ? "start" : "end", "font-style": target.gene ? "italic" : undefined };
+    drawing.line(
+      [
+        [from, 0],
+        [from, 3],
+        [to, 12],
+        [to, 15],
+      ].map(([across, out]) => [across, edge + sign * out]),
+      { stroke },
+    );
+    const look = {
+      turned: -90,
+      anchor: sign < 0 ? "start" : "end",
+      "font-style": target.gene ? "italic" : undefined,
+    };
     drawing.text(to, edge + sign * 18, labelText(target), { ...look, address: target.target });
   });
 }

@@ -5,10 +5,13 @@ const SIGNIFICANT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4
 
 const count = number => WHOLE.format(number);
 const share = number => `${(100 * number).toFixed(1)}%`;
-const chance = number => (number > 0 && number < 0.001 ? number.toExponential(1) : `${Number(number.toPrecision(2))}`);
-const plain = number => (Math.abs(number) >= 1000 ? count(Math.round(number)) : SIGNIFICANT.format(number));
+const chance = number =>
+  number > 0 && number < 0.001 ? number.toExponential(1) : `${Number(number.toPrecision(2))}`;
+const plain = number =>
+  Math.abs(number) >= 1000 ? count(Math.round(number)) : SIGNIFICANT.format(number);
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const someOf = (shown, total, noun) => (shown < total ? `${count(shown)} of ` : "") + counted(total, noun);
+const someOf = (shown, total, noun) =>
+  (shown < total ? `${count(shown)} of ` : "") + counted(total, noun);
 const truth = cell => (cell === "True" ? "yes" : "no");
 const FORMATS = { count, share, chance, number: plain, truth, text: String };
 

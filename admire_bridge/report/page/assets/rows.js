@@ -1,7 +1,11 @@
 // The rows of a table, by number: to search, to sort and to save.
 
 const NATURAL = new Intl.Collator("en", { numeric: true });
-const wordsOf = text => text.toLowerCase().split(/[\s,]+/).filter(Boolean);
+const wordsOf = text =>
+  text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
 
 class Rows {
   // `described` is a Table of parts.py.
@@ -36,15 +40,22 @@ class Rows {
 
   overlapping({ chrom, start, end }) {
     const [chroms, starts, ends] = ["chrom", "start", "end"].map(name => this.cells(name));
-    return this.all.filter(row => chroms[row] === chrom && starts[row] <= end && ends[row] >= start);
+    return this.all.filter(
+      row => chroms[row] === chrom && starts[row] <= end && ends[row] >= start,
+    );
   }
 
   // The rows that have all of the words, or with `any` one of them.
   matching(query, names, any) {
-    const terms = query.trim().split(/\s+/).flatMap(term => (names.placeOf(term) ? [term] : wordsOf(term)));
+    const terms = query
+      .trim()
+      .split(/\s+/)
+      .flatMap(term => (names.placeOf(term) ? [term] : wordsOf(term)));
     const found = terms.map(term => this.#having(term, names));
     if (!found.length) return this.all;
-    return this.all.filter(row => (any ? found.some(own => own.has(row)) : found.every(own => own.has(row))));
+    return this.all.filter(row =>
+      any ? found.some(own => own.has(row)) : found.every(own => own.has(row)),
+    );
   }
 
   // A word counts whole, and a gene, a band or a position also by where it lies. Only what is
@@ -54,7 +65,9 @@ class Rows {
     const [word, place] = [term.toLowerCase(), names.placeOf(term)];
     const whole = this.all.filter(row => this.words[row].includes(` ${word} `));
     if (place) return new Set([...whole, ...this.overlapping(place)]);
-    return new Set(whole.length ? whole : this.all.filter(row => this.words[row].includes(` ${word}`)));
+    return new Set(
+      whole.length ? whole : this.all.filter(row => this.words[row].includes(` ${word}`)),
+    );
   }
 
   #wordsIn(row, names) {
@@ -70,12 +83,16 @@ class Rows {
     if (!this.byName.has(name)) return rows;
     const cells = this.cells(name);
     const compare = typeof cells[0] === "string" ? NATURAL.compare : (a, b) => (a > b) - (a < b);
-    return [...rows].sort((a, b) => isMissing(cells[a]) - isMissing(cells[b]) || sign * compare(cells[a], cells[b]));
+    return [...rows].sort(
+      (a, b) => isMissing(cells[a]) - isMissing(cells[b]) || sign * compare(cells[a], cells[b]),
+    );
   }
 
   asTsv(rows) {
     const lines = rows.map(row => this.columns.map(({ cells }) => cells[row]));
-    return [this.columns.map(({ name }) => name), ...lines].map(line => line.map(tsvCell).join("\t") + "\n").join("");
+    return [this.columns.map(({ name }) => name), ...lines]
+      .map(line => line.map(tsvCell).join("\t") + "\n")
+      .join("");
   }
 }
 

@@ -5,7 +5,9 @@ const data = await unpack(document.getElementById("data").textContent);
 for (const section of data.sections) {
   section.blocks = section.blocks.map(block => (block.columns ? new Rows(block) : block));
 }
-const tables = new Map(data.sections.flatMap(({ blocks }) => blocks.filter(own => own.file).map(own => [own.file, own])));
+const tables = new Map(
+  data.sections.flatMap(({ blocks }) => blocks.filter(own => own.file).map(own => [own.file, own])),
+);
 const analysis = new Analysis(data, tables);
 
 const [main, lookup] = [document.querySelector("main"), document.getElementById("lookup")];
@@ -16,13 +18,28 @@ const MOST_KEPT = 20;
 let current;
 
 function sectionView(name) {
-  if (name === "input") return { title: "Input and options", content: document.getElementById("input").content.cloneNode(true) };
+  if (name === "input")
+    return {
+      title: "Input and options",
+      content: document.getElementById("input").content.cloneNode(true),
+    };
   const section = data.sections.find(own => own.name === name && own.title);
   const block = own =>
     own instanceof Rows
-      ? make("div", {}, own.title && make("h3", {}, own.title), make("p", {}, own.text), new Table(own, analysis, { first: section.blocks.length > 1 ? 15 : 50 }).element)
+      ? make(
+          "div",
+          {},
+          own.title && make("h3", {}, own.title),
+          make("p", {}, own.text),
+          new Table(own, analysis, { first: section.blocks.length > 1 ? 15 : 50 }).element,
+        )
       : chartFigure(own);
-  return section && { title: section.title, content: make("div", { class: "gallery" }, section.blocks.map(block)) };
+  return (
+    section && {
+      title: section.title,
+      content: make("div", { class: "gallery" }, section.blocks.map(block)),
+    }
+  );
 }
 
 function unknownView(address) {
@@ -30,16 +47,24 @@ function unknownView(address) {
   return {
     title: "Unknown name",
     content: [
-      make("p", {}, `This report has no ${analysis.kinds} called “${address.replace(/^\w+=/, "")}”.`),
-      similar.length && make("p", {}, "Names that hold it: ", listed(similar.map(name => link(name, name)))),
+      make(
+        "p",
+        {},
+        `This report has no ${analysis.kinds} called “${address.replace(/^\w+=/, "")}”.`,
+      ),
+      similar.length &&
+        make("p", {}, "Names that hold it: ", listed(similar.map(name => link(name, name)))),
     ],
   };
 }
 
 function viewAt(address) {
-  const known = address ? (address.startsWith("/") && sectionView(address.slice(1))) || analysis.view(address) : analysis.overview();
+  const known = address
+    ? (address.startsWith("/") && sectionView(address.slice(1))) || analysis.view(address)
+    : analysis.overview();
   const { title, subtitle, content } = known || unknownView(address);
-  const heading = title && make("h2", { tabindex: -1 }, title, subtitle && [" ", make("small", {}, subtitle)]);
+  const heading =
+    title && make("h2", { tabindex: -1 }, title, subtitle && [" ", make("small", {}, subtitle)]);
   return { title, heading, element: make("section", {}, heading, content), scrolled: 0 };
 }
 
@@ -52,7 +77,8 @@ function addressNow() {
 }
 
 function tellAll(selector, type, detail) {
-  for (const element of main.querySelectorAll(selector)) element.dispatchEvent(new CustomEvent(type, { detail }));
+  for (const element of main.querySelectorAll(selector))
+    element.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
 function show() {
@@ -67,8 +93,11 @@ function show() {
   main.replaceChildren(current.element);
   tellAll("figure", "draw");
   document.title = current.title ? `${current.title} · ${subject}` : subject;
-  for (const own of document.querySelectorAll("nav a")) own.ariaCurrent = own.hash.slice(1) === address ? "page" : null;
-  (isReturn && main.contains(current.focused) ? current.focused : current.heading)?.focus?.({ preventScroll: true });
+  for (const own of document.querySelectorAll("nav a"))
+    own.ariaCurrent = own.hash.slice(1) === address ? "page" : null;
+  (isReturn && main.contains(current.focused) ? current.focused : current.heading)?.focus?.({
+    preventScroll: true,
+  });
   scrollTo(0, isReturn ? current.scrolled : 0);
   main.dataset.address = address;
 }

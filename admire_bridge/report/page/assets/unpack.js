@@ -1,6 +1,11 @@
 // Reads what packing.py wrote.
 
-const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array, float64: Float64Array };
+const ARRAYS = {
+  uint8: Uint8Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
 
 async function unpack(text) {
   const binary = atob(text);
@@ -10,7 +15,8 @@ async function unpack(text) {
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const lineEnd = bytes.indexOf(10);
   return JSON.parse(new TextDecoder().decode(bytes.subarray(0, lineEnd)), (_, value) => {
-    if (value?.$array) return arrayIn(bytes.subarray(lineEnd + 1 + value.at), ARRAYS[value.$array], value.length);
+    if (value?.$array)
+      return arrayIn(bytes.subarray(lineEnd + 1 + value.at), ARRAYS[value.$array], value.length);
     return value?.$sums ? summed(value.$sums) : value;
   });
 }
