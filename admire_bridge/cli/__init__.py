@@ -1,5 +1,8 @@
 """The `admire` command. Each subcommand reads, calls the public API and writes."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 import warnings
@@ -11,6 +14,8 @@ from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.version import __version__
 
 _COMMANDS = ["cnv", "validate", "twilight", "dosage", "compare", "check", "demo"]
+# Python looks for garbage after every 700 new objects, and the libraries bring half a million.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _BadInput(click.ClickException):
@@ -47,3 +52,12 @@ def main() -> None:
     # A batch system ends a job with this signal. Exiting removes what is half written.
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
+    if "numpy" not in sys.modules:  # the process is ours, and not a program's that calls `main`
+        _start_and_end_quickly()
+
+
+def _start_and_end_quickly() -> None:
+    # OpenBLAS would start a thread for each core, which spins and is never given work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

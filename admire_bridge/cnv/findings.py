@@ -39,7 +39,7 @@ from admire_bridge.folders.findings import Findings
 from admire_bridge.genome.annotation import no_rows
 from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.errors import InputError, first_few
-from admire_bridge.runtime.parallel import Mapper, thread_map
+from admire_bridge.runtime.parallel import Mapper, limit_blas, one_blas_thread, thread_map
 
 TARGETS = "targets.tsv"
 ARTEFACTS = "artefacts.tsv"
@@ -262,7 +262,9 @@ class CnvFindings(Findings):
 
     @cached_property
     def _cooccurrence(self) -> pd.DataFrame:
-        return cooccurrence_table(self.tables[TARGETS], self.target_states, self.cohort)
+        threads = self.record["options"]["threads"]
+        with one_blas_thread(), thread_map(threads, limit_blas) as mapper:
+            return cooccurrence_table(self.tables[TARGETS], self.target_states, self.cohort, mapper)
 
     @cached_property
     def _arm_ranges(self) -> pd.DataFrame:

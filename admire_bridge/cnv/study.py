@@ -60,7 +60,7 @@ from admire_bridge.cnv.prepare.subsets import Candidates
 from admire_bridge.cnv.read.selection import Annotations
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
-from admire_bridge.runtime.parallel import thread_map
+from admire_bridge.runtime.parallel import one_blas_thread, thread_map
 
 FEWEST_PATIENTS = 3
 
@@ -109,7 +109,8 @@ class Study:
         tables[SAMPLES] = tables[SAMPLES].assign(**sample_columns(cohort))
         findings = CnvFindings(self.record, tables)
         if self.groups is not None:
-            tables |= _compared(findings, cohort, self.groups)
+            with one_blas_thread():
+                tables |= _compared(findings, cohort, self.groups)
         self._describe_samples(findings)
         return findings
 

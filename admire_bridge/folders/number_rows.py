@@ -29,14 +29,15 @@ def write_rows(
     """Each line is a label as it is, and `width` numbers without trailing zeros; NaN is empty."""
     if not len(labels):
         return
-    _, offsets, text = labels.cast(pa.large_binary()).buffers()
+    labels = labels.cast(pa.large_binary())
+    _, offsets, text = labels.buffers()
     offsets = np.frombuffer(offsets, np.int64)[labels.offset :]
-    text = np.frombuffer(text, np.uint8)
+    text = np.frombuffer(text, np.uint8).copy()  # writable, or `_copy` would compile twice
 
     def lines(block: slice) -> memoryview:
         values, ends = np.ascontiguousarray(rows(block), np.float64), offsets[block.start :]
         out = np.empty(ends[len(values)] - ends[0] + _LONGEST_CELL * values.size, np.uint8)
-        return out[: _format(text, ends, values, 10**decimals, out)].data
+        return out[: _format(text, ends, values, 10**decimals, out, 0)].data
 
     waiting = blocks(len(labels), 8 * width)
     for first in range(0, len(waiting), _BLOCKS_AHEAD):
@@ -50,43 +51,71 @@ def _format(
     values: NDArray[np.float64],
     scale: int,
     out: NDArray[np.uint8],
+    n: int,
 ) -> int:
-    n = 0
+    """Write the lines from `n` on; returns where they end.
+
+    Neighbouring genes mostly have the same values, whose text is copied from the line above.
+    """
+    above, width = n, values.shape[1]
+    # The length of each cell of the latest line, with its tab.
+    lengths = np.zeros(width, np.uint8)
     for row in range(len(values)):
-        for place in range(offsets[row], offsets[row + 1]):
-            out[n] = labels[place]
-            n += 1
-        for column in range(values.shape[1]):
-            out[n] = _TAB
-            n += 1
-            value = values[row, column]
-            if not math.isfinite(value):
+        n = _copy(labels, offsets[row], offsets[row + 1], out, n)
+        own, earlier, start, same = values[row], values[row - 1], n, above
+        for column in range(width):
+            value, before = own[column], earlier[column]
+            if row and (value == before or (math.isnan(value) and math.isnan(before))):
+                above += lengths[column]
                 continue
-            size, exponent = abs(value), 0
-            while size >= 1e15:
-                size, exponent = size / 10, exponent + 1
-            whole = int(size)
-            fraction = int((size - whole) * scale + 0.5)
-            if fraction == scale:
-                whole, fraction = whole + 1, 0
-            out[n] = _MINUS
-            n += value < 0 and whole + fraction > 0
-            if whole < 10:
-                out[n] = _ZERO + whole
-                n += 1
-            else:
-                n = _digits(whole, out, n)
-            if fraction:
-                # With a leading 1, which keeps the fraction's zeros and then becomes the point.
-                point, n = n, _digits(scale + fraction, out, n)
-                out[point] = _POINT
-                while out[n - 1] == _ZERO:
-                    n -= 1
-            if exponent:
-                out[n] = _EXPONENT
-                n = _digits(exponent, out, n + 1)
+            n = _copy(out, same, above, out, n)
+            same = above = above + lengths[column]
+            stop = _cell(value, scale, out, n)
+            n, lengths[column] = stop, stop - n
+        n = _copy(out, same, above, out, n)
         out[n] = _NEWLINE
+        n, above = n + 1, start
+    return n
+
+
+@kernel
+def _copy(text: NDArray[np.uint8], start: int, stop: int, out: NDArray[np.uint8], n: int) -> int:
+    # Unsigned indices need no check for wrapping around, so the loop is vectorised.
+    for place in range(stop - start):
+        out[np.uint64(n + place)] = text[np.uint64(start + place)]
+    return n + stop - start
+
+
+@kernel
+def _cell(value: float, scale: int, out: NDArray[np.uint8], n: int) -> int:
+    """Write a tab and a number from `n` on; returns where they end."""
+    out[n] = _TAB
+    n += 1
+    if not math.isfinite(value):
+        return n
+    size, exponent = abs(value), 0
+    while size >= 1e15:
+        size, exponent = size / 10, exponent + 1
+    whole = int(size)
+    fraction = int((size - whole) * scale + 0.5)
+    if fraction == scale:
+        whole, fraction = whole + 1, 0
+    out[n] = _MINUS
+    n += value < 0 and whole + fraction > 0
+    if whole < 10:
+        out[n] = _ZERO + whole
         n += 1
+    else:
+        n = _digits(whole, out, n)
+    if fraction:
+        # With a leading 1, which keeps the fraction's zeros and then becomes the point.
+        point, n = n, _digits(scale + fraction, out, n)
+        out[point] = _POINT
+        while out[n - 1] == _ZERO:
+            n -= 1
+    if exponent:
+        out[n] = _EXPONENT
+        n = _digits(exponent, out, n + 1)
     return n
 
 

@@ -1,5 +1,6 @@
 """One table of a result as a TSV or Parquet file, which reads back exactly."""
 
+import re
 from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
@@ -10,7 +11,11 @@ import pandas as pd
 from admire_bridge.folders.parquet import read_parquet, write_parquet
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-NEEDS_APOSTROPHE = r"^(?=[=+\-@\t\r'])"
+_FORMULA_START = r"[=+\-@\t\r']"
+NEEDS_APOSTROPHE = f"^(?={_FORMULA_START})"
+# A name that every table holds as it is, like nearly all those of genes, bands and samples.
+PLAIN_NAME = r"\w[\w.-]*"
+_SOME_NEED_APOSTROPHE = re.compile(f"\0{_FORMULA_START}")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -30,7 +35,11 @@ def write_tsv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
 
 
 def _as_plain_text(cells: pd.Series | pd.Index) -> pd.Series | pd.Index:
-    return cells.astype("string[python]").str.replace(NEEDS_APOSTROPHE, "'", regex=True)
+    text = cells.astype("string[python]")
+    # It is rare, so one search of all the cells together comes first.
+    if not _SOME_NEED_APOSTROPHE.search("\0".join(["", *text.to_numpy(object, na_value="")])):
+        return text
+    return text.str.replace(NEEDS_APOSTROPHE, "'", regex=True)
 
 
 def read_saved_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:

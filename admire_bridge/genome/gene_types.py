@@ -16,8 +16,10 @@ _NON_CODING_NAME = (
 def are_coding(genes: pd.DataFrame) -> Bools:
     """As the human gene of that name does, and otherwise by the form of the name."""
     names = genes["gene"].astype(str)
-    known = names.str.upper().map(_human_types()).astype("boolean")
-    coding: Bools = known.fillna(~names.str.match(_NON_CODING_NAME)).to_numpy(bool)
+    types = _human_types()
+    rows = types.index.get_indexer(names.str.upper())
+    coding: Bools = types.to_numpy(bool)[rows]
+    coding[rows < 0] = ~names[rows < 0].str.match(_NON_CODING_NAME).to_numpy(bool)
     return coding
 
 

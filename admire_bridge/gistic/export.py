@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from admire_bridge.cnv.annotate.matrices import BySample, calls_by_gene, values_by_gene
-from admire_bridge.cnv.findings import CnvFindings, threads_of
+from admire_bridge.cnv.findings import GENES, CnvFindings, threads_of
 from admire_bridge.folders.format import Writer
 from admire_bridge.folders.number_rows import write_rows
 from admire_bridge.folders.saved_tables import write_table
@@ -38,7 +38,7 @@ def gistic_files(result: CnvFindings) -> dict[str, Writer]:
     # maftools takes only a whole number.
     conf = f"conf_{int(round(100 * result.record['options']['confidence'], 6))}"
     writers: dict[str, Callable[[CnvFindings, Path], None]] = {SCORES_FILE: _write_scores}
-    if len(result.genes):
+    if len(result.tables[GENES]):
         writers["all_data_by_genes.txt"] = _write_gene_values
         writers["all_thresholded.by_genes.txt"] = _write_gene_calls
     if len(result.arms):
@@ -106,12 +106,12 @@ def _write_scores(result: CnvFindings, path: Path) -> None:
 
 
 def _write_gene_values(result: CnvFindings, path: Path) -> None:
-    values = _as_copy_change(values_by_gene(result.genes, result.cohort))
+    values = _as_copy_change(values_by_gene(result.tables[GENES], result.cohort))
     _write_matrix(result, _gene_labels(result, "Gene ID"), values, path)
 
 
 def _write_gene_calls(result: CnvFindings, path: Path) -> None:
-    calls = calls_by_gene(result.genes, result.cohort, result.arm_values.to_numpy())
+    calls = calls_by_gene(result.tables[GENES], result.cohort, result.arm_values.to_numpy())
     _write_matrix(result, _gene_labels(result, "Locus ID"), calls, path)
 
 
@@ -131,7 +131,7 @@ def _write_arm_values(result: CnvFindings, path: Path) -> None:
 
 def _write_arms(result: CnvFindings, path: Path) -> None:
     arms = result.arms
-    numbers = {"# Genes": arms["n_genes"].astype(str) if len(result.genes) else ""}
+    numbers = {"# Genes": arms["n_genes"].astype(str) if len(result.tables[GENES]) else ""}
     for (direction, side), opposite in zip(SIDES.items(), reversed(SIDES), strict=True):
         frequency, expected = arms[f"{direction}_frequency"], arms[f"{direction}_expected"]
         error = np.sqrt(expected * (1 - expected) / arms["n_patients"])
@@ -156,7 +156,8 @@ def _as_copy_change(log2: BySample) -> BySample:
 
 def _write_matrix(result: CnvFindings, labels: pd.DataFrame, matrix: BySample, path: Path) -> None:
     """Columns of text, then a number for each sample, where a missing one is an empty cell."""
-    joined = pa.array(["\t".join(map(as_cell, row)) for row in labels.fillna("").to_numpy()])
+    columns = [map(as_cell, column.fillna("").tolist()) for _, column in labels.items()]
+    joined = pa.array(map("\t".join, zip(*columns, strict=True)), pa.string())
     with path.open("wb") as stream, threads_of(result.record) as mapper:
         stream.write(_line(map(as_cell, [*labels.columns, *matrix.samples])))
         write_rows(stream, joined, matrix.rows, len(matrix.samples), _DECIMALS, mapper)

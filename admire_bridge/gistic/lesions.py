@@ -62,11 +62,22 @@ def lesions_of(result: CnvFindings) -> list[Lesion]:
     targets, states = result.tables[TARGETS], result.target_states
     chromosome = chromosome_numbers(targets["chrom"], result.cohort.markers)
     order = np.lexsort((targets["summit"], chromosome))
-    rows, genes, calls = targets.to_dict("records"), _genes_once(targets), states.calls
+    rows, genes, calls = _rows(result), _genes_once(targets), states.calls
     return [
-        _lesion(result, number, rows[row], genes[row], states.level[row], calls[row])
+        _lesion(result.cohort, number, rows[row], genes[row], states.level[row], calls[row])
         for direction in SIDES
         for number, row in enumerate(order[targets["direction"].to_numpy()[order] == direction], 1)
+    ]
+
+
+def _rows(result: CnvFindings) -> list[Row]:
+    """The targets, with the band at their summit and the limits of their event, if any."""
+    targets, events = result.tables[TARGETS], result.tables[EVENTS]
+    bands = bands_at(result.bands, targets["chrom"].to_numpy(), targets["summit"].to_numpy())
+    limits = {own.event: (own.start, own.end) for own in events.itertuples()}
+    return [
+        row | {"band": band, "event_limits": limits.get(row["event"], ())}
+        for row, band in zip(targets.to_dict("records"), bands, strict=True)
     ]
 
 
@@ -86,26 +97,22 @@ def _genes_once(targets: pd.DataFrame) -> list[list[str]]:
 
 
 def _lesion(
-    result: CnvFindings, number: int, target: Row, genes: list[str], level: Floats, calls: Floats
+    cohort: Cohort, number: int, target: Row, genes: list[str], level: Floats, calls: Floats
 ) -> Lesion:
-    cohort, side = result.cohort, SIDES[target["direction"]]
-    chrom, summit = target["chrom"], target["summit"]
+    side, chrom, summit = SIDES[target["direction"]], target["chrom"], target["summit"]
     wide = narrow = _limits(cohort, chrom, target["start"], target["end"])
     if cohort.segmented:  # of a matrix, one marker would be mostly noise
         narrow = _unbroken_around(cohort, summit, wide)
-    events = result.tables[EVENTS]
-    event = events[events["event"] == target["event"]]
-    region = min([wide.start, *event["start"]]), max([wide.end, *event["end"]])
-    (band,) = bands_at(result.bands, np.array([chrom]), np.array([summit]))
+    ends = [wide.start, wide.end, *target["event_limits"]]
     return Lesion(
         side,
         number,
         target["target"],
-        next(iter(event["event"]), None),
-        band or f"{wide.chrom}:{summit}",
+        target["event"] if target["event_limits"] else None,
+        target["band"] or f"{wide.chrom}:{summit}",
         wide,
         narrow,
-        _limits(cohort, chrom, *region),
+        _limits(cohort, chrom, min(ends), max(ends)),
         target["q_value"],
         genes or [f"[{wide}]"],
         copy_change(side.sign * level).round(5),

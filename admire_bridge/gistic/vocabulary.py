@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from admire_bridge.folders.saved_tables import NEEDS_APOSTROPHE
+from admire_bridge.folders.saved_tables import NEEDS_APOSTROPHE, PLAIN_NAME
 from admire_bridge.numeric.types import Floats
 
 # GISTIC's noise threshold, in copy change.
@@ -75,8 +75,11 @@ def copy_change(log2: Floats) -> Floats:
 # GISTIC's files know no quoting.
 _UNQUOTED = str.maketrans({"\t": " ", "\n": " ", "\r": " ", '"': "'"})
 _formula_start = re.compile(NEEDS_APOSTROPHE)
+_is_plain = re.compile(PLAIN_NAME).fullmatch
 
 
 def as_cell(text: str) -> str:
     """Users' text as one cell that a spreadsheet will not run."""
+    if _is_plain(text):
+        return text
     return _formula_start.sub("'", text.translate(_UNQUOTED))

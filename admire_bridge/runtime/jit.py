@@ -10,8 +10,10 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.dispatcher import Dispatcher
 from numba.extending import is_jitted
 
+from admire_bridge.runtime.kernel_cache import loading_directly
 from admire_bridge.runtime.progress import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,15 +35,15 @@ def finite_kernel(function: Function) -> Function:
 
 
 def _compile(function: Callable[..., object], **flags: set[str]) -> object:
-    njit: Callable[..., object] = partial(
-        numba.njit, function, nogil=True, error_model="numpy", **flags
+    njit: Callable[..., Dispatcher] = partial(
+        numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags
     )
     # numba renews a cached kernel only when its own file changes: after an upgrade, it would go on
     # running the old code of kernels from other files. The cache file is named after the function.
     name = function.__qualname__
     function.__qualname__ = f"{name}_{_fingerprint(function.__module__)}"
     try:
-        return njit(cache=True)
+        return loading_directly(njit(cache=True))
     except RuntimeError:  # neither NUMBA_CACHE_DIR, the package nor the home folder is writable
         return njit()
     finally:

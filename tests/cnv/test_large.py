@@ -220,6 +220,19 @@ def test_numbers_are_written_as_python_rounds_them(values, decimals):
             assert float(cell or "nan") == pytest.approx(value, rel=1e-12, nan_ok=True)
 
 
+def test_lines_that_repeat_cells_of_the_line_above_are_as_each_is_alone():
+    rng = np.random.default_rng(5)
+    values = rng.choice([np.nan, 0, -1, 0.25, -12.125, 1e20], (200, 9))
+    for row in range(1, len(values)):
+        values[row] = np.where(rng.random(9) < row / 150, values[row - 1], values[row])
+    labels = pa.array(["x" * (row % 4) for row in range(len(values))])
+    together, apart = io.BytesIO(), io.BytesIO()
+    write_rows(together, labels, values.__getitem__, 9, 3, map)
+    for row in range(len(values)):
+        write_rows(apart, labels[row : row + 1], values[row:].__getitem__, 9, 3, map)
+    assert together.getvalue() == apart.getvalue()
+
+
 def test_the_shell_takes_an_array_and_its_names(toy, plain, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     toy.markers.to_csv("markers.csv", index=False)

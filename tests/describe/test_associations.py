@@ -46,7 +46,8 @@ def test_the_saddlepoint_follows_the_exact_tail():
     for count in (5, 8, 11):
         score, log_odds = np.array([count - chances.sum()]), np.log(chances / (1 - chances))
         exact = 2 * masses[outcomes.sum(axis=1) >= count].sum()
-        assert 0.9 < _two_sided(score, np.ones((1, 12)), log_odds[None])[0] / exact < 2
+        (p,) = _two_sided(score, np.ones((1, 12)), log_odds[None], chances[None])
+        assert 0.9 < p / exact < 2
 
 
 @pytest.fixture(scope="module")

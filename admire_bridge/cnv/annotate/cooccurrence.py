@@ -10,19 +10,23 @@ from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.core.associations.pairs import excess_of_pairs
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.numeric.multiple_testing import q_values
+from admire_bridge.runtime.parallel import Mapper
 
 # The pairs of weaker targets would cost the others their power.
 MOST_TARGETS = 100
 
 
-def cooccurrence_table(targets: pd.DataFrame, states: States, cohort: Cohort) -> pd.DataFrame:
+def cooccurrence_table(
+    targets: pd.DataFrame, states: States, cohort: Cohort, mapper: Mapper = map
+) -> pd.DataFrame:
     """A row for each pair on different chromosomes, the most significant first."""
     targets, patients = targets.head(MOST_TARGETS), states.of_patients(cohort)
     carries, measured = patients.changed[:MOST_TARGETS], patients.measured[:MOST_TARGETS]
     chromosomes = chromosome_numbers(targets["chrom"], cohort.markers)
     pairs = one, other = np.nonzero(np.triu(chromosomes[:, None] != chromosomes))
     excess, p = (
-        own[pairs] for own in excess_of_pairs(carries, measured, chromosomes, burden_of(cohort))
+        own[pairs]
+        for own in excess_of_pairs(carries, measured, chromosomes, burden_of(cohort), mapper)
     )
     p = p.clip(LEAST_E_VALUE).astype(np.float64)
     n_both = (carries.astype(np.int64) @ carries.T)[pairs]

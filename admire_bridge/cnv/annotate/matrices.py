@@ -18,12 +18,13 @@ from admire_bridge.cnv.core.copies import loh_of, sample_lowest
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.folders.number_rows import Rows, write_rows
-from admire_bridge.folders.saved_tables import write_tsv
+from admire_bridge.folders.saved_tables import PLAIN_NAME, write_tsv
 from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.parallel import Mapper
 from admire_bridge.runtime.scratch import blocks
 
 _LINE = re.compile(rb'((?:"[^"]*"|[^"\n])*)\n')
+_is_plain = re.compile(PLAIN_NAME).fullmatch
 _MOST_DECIMALS = 4
 
 
@@ -44,7 +45,7 @@ class BySample(NamedTuple):
 
     def write(self, path: Path, mapper: Mapper = map) -> None:
         header = _as_cells([self.names.name, *self.samples])
-        labels = pa.array(_as_cells(self.names), pa.binary())
+        labels = pa.array(_as_cells(self.names.tolist()), pa.binary())
         with path.open("wb") as stream:
             stream.write(b"\t".join(header) + b"\n")
             write_rows(stream, labels, self.rows, len(self.samples), _MOST_DECIMALS, mapper)
@@ -108,6 +109,9 @@ def _lowest_by_gene(genes: pd.DataFrame, cohort: Cohort, profiles: Profiles | No
 
 def _as_cells(names: Iterable[object]) -> list[bytes]:
     """The names quoted and kept from being formulas, just as in every other table."""
-    stream = BytesIO()
-    write_tsv(pd.DataFrame({"name": list(names)}, dtype=object), stream)
-    return _LINE.findall(stream.getvalue())[1:]
+    listed, stream = list(names), BytesIO()
+    cells = [name.encode() if isinstance(name, str) and _is_plain(name) else b"" for name in listed]
+    others = [name for name, cell in zip(listed, cells, strict=True) if not cell]
+    write_tsv(pd.DataFrame({"name": others}, dtype=object), stream)
+    quoted = iter(_LINE.findall(stream.getvalue())[1:])
+    return [cell or next(quoted) for cell in cells]

@@ -7,6 +7,7 @@ import numpy as np
 from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.associations.logistic import chances, design_of, fit
 from admire_bridge.numeric.types import Bools, Floats, Ints
+from admire_bridge.runtime.parallel import Mapper
 
 # The normal law will do near the mean, and for a count of this variance.
 _NEAR_MEAN, _LARGE_VARIANCE = 1.5, 100
@@ -14,7 +15,7 @@ _MOST_STEPS = 50
 
 
 def excess_of_pairs(
-    carries: Bools, measured: Bools, chromosomes: Ints, burden: Burden
+    carries: Bools, measured: Bools, chromosomes: Ints, burden: Burden, mapper: Mapper = map
 ) -> tuple[Floats, Floats]:
     """Loci x loci: the patients with both changes less those expected, and its two-sided p-value.
 
@@ -25,22 +26,26 @@ def excess_of_pairs(
     excess, p = np.zeros((len(carries),) * 2), np.ones((len(carries),) * 2)
     design = design_of(burden.covariates())
     overall = fit(design, carries, measured).coefficients @ design.T
-    for chromosome in np.unique(chromosomes):
+
+    def fill_rows(chromosome: int) -> None:
         design = design_of(burden.covariates(without=chromosome))
         start = overall @ design / len(design)
         log_odds = fit(design, carries, measured, start=start).coefficients @ design.T
-        residuals = measured * (carries - chances(log_odds))
-        others = chromosomes != chromosome
+        chance, others = chances(log_odds), chromosomes != chromosome
+        residuals = measured * (carries - chance)
+        theirs, seen, odds, chance = (
+            own[others] for own in (residuals, measured, log_odds, chance)
+        )
         for held in np.flatnonzero(~others):
-            excess[held, others] = residuals[others] @ residuals[held]
-            weights = measured[others] * residuals[held]
-            p[held, others] = _two_sided(excess[held, others], weights, log_odds[others])
+            excess[held, others] = theirs @ residuals[held]
+            p[held, others] = _two_sided(excess[held, others], seen * residuals[held], odds, chance)
+
+    list(mapper(fill_rows, np.unique(chromosomes)))
     return (excess + excess.T) / 2, np.where(excess * excess.T > 0, np.maximum(p, p.T), 1)
 
 
-def _two_sided(scores: Floats, weights: Floats, log_odds: Floats) -> Floats:
-    """For each row, of the weighted sum of independent calls less its mean."""
-    p = chances(log_odds)
+def _two_sided(scores: Floats, weights: Floats, log_odds: Floats, p: Floats) -> Floats:
+    """For each row, of the weighted sum of independent calls, with chances p, less its mean."""
     variance = (weights**2 * p * (1 - p)).sum(axis=1).clip(1e-300)
     # Half a patient, since the count moves in whole ones.
     sizes = (abs(scores) - 0.5).clip(0)
