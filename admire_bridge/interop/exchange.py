@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.interop.r_files import received, sent
 from admire_bridge.interop.r_vectors import (
     Node,
     pack_column,
@@ -23,6 +24,7 @@ from admire_bridge.interop.r_vectors import (
 )
 from admire_bridge.interop.seqinfo import seqinfo_for
 from admire_bridge.numeric.types import Ints
+from admire_bridge.runtime.scratch import is_mapped
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ def unpack(node: Node) -> Any:
             return None
         case "opaque":
             return pd.read_feather(BytesIO(node["data"]))
+        case "singles":
+            values = received(node["file"], np.float32)
+            return pd.DataFrame({unpack(node["names"]): values}, copy=False)
         case "table":
             return unpack_table(node)
         case "matrix":
@@ -169,6 +174,8 @@ def _pack_result(result: _Result) -> Node:
 
 
 def _pack_opaque(table: pd.DataFrame) -> Node:
+    if list(table.dtypes) == [np.float32] and is_mapped(values := table.iloc[:, 0].to_numpy()):
+        return {"type": "singles", "file": sent(values), "names": pack_names(table.columns)}
     stream = BytesIO()
     table.to_feather(stream)
     return {"type": "opaque", "data": bytearray(stream.getbuffer())}

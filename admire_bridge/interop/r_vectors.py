@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from admire_bridge.interop.r_files import received
 from admire_bridge.numeric.types import Ints
+from admire_bridge.runtime import scratch
 from admire_bridge.runtime.errors import InputError
 
 Node = dict[str, Any]
@@ -27,9 +29,7 @@ def unpack_column(node: Node) -> Any:
     """A NumPy array, or a pandas array for factors and for integers or logicals with NA."""
     kind = node["type"]
     if kind == "double":
-        values = np.frombuffer(node["data"], np.float64)
-        values[np.isnan(values)] = np.nan  # R's NA is a signalling NaN, at which NumPy warns
-        return values
+        return _unpack_doubles(node)
     codes = np.frombuffer(node["data"], np.int32)
     missing = codes == NA_INTEGER
     if kind == "integer":
@@ -45,6 +45,15 @@ def unpack_column(node: Node) -> Any:
     if kind == "character":
         return np.array([*levels, None], object)[codes]
     return pd.Categorical.from_codes(codes, levels, ordered=kind == "ordered")
+
+
+def _unpack_doubles(node: Node) -> NDArray[np.float64]:
+    values = received(node["file"], np.float64) if "file" in node else np.frombuffer(node["data"])
+    for block in scratch.blocks(len(values)):
+        own = values[block]
+        own[np.isnan(own)] = np.nan  # R's NA is a signalling NaN, at which NumPy warns
+        scratch.release(values)
+    return values
 
 
 def unpack_names(node: Node, field: str = "names") -> Any:

@@ -162,9 +162,58 @@
 .packMatrix <- function(x) {
     if (length(dim(x)) != 2L) .refuseClass(x)
     x <- as.matrix(x)
+    values <- if (is.double(x) && !is.object(x) && 8 * length(x) > .mostBytes) {
+        column <- function(j) as.vector(x[, j])
+        .node("double", file = .sendFile(column, ncol(x), 8 * length(x)))
+    } else {
+        .packColumn(x)
+    }
     .node(
-        "matrix", values = .packColumn(x), dim = .packColumn(dim(x)),
+        "matrix", values = values, dim = .packColumn(dim(x)),
         rows = .packNames(rownames(x)), names = .packNames(colnames(x))
+    )
+}
+
+# Larger arrays cross in a temporary file, which the receiver removes.
+.mostBytes <- 2^28
+.pieceBytes <- 2^24
+
+# The name of a file that holds piece(1) to piece(n), which have `size` bytes.
+.sendFile <- function(piece, n, size) {
+    path <- tempfile("admire-", tempdir(check = TRUE))
+    connection <- file(path, "wb")
+    tryCatch(
+        for (i in seq_len(n)) suppressWarnings(writeBin(piece(i), connection)),
+        finally = close(connection)
+    )
+    if (file.size(path) != size) {
+        unlink(path)
+        .refuse(
+            "Handing the matrix to the engine needs ", signif(size / 1e9, 2L),
+            " GB in ", tempdir(), ". Set TMPDIR to a folder with more room."
+        )
+    }
+    charToRaw(enc2native(path))
+}
+
+# The file as a list of raw vectors: writeBin() would copy a single one whole.
+.receiveFile <- function(name) {
+    path <- rawToChar(name)
+    connection <- file(path, "rb")
+    on.exit({
+        close(connection)
+        unlink(path)
+    })
+    pieces <- seq_len(ceiling(file.size(path) / .pieceBytes))
+    lapply(pieces, function(i) readBin(connection, "raw", .pieceBytes))
+}
+
+.packSingles <- function(table) {
+    pieces <- table[[1L]]
+    size <- sum(as.double(lengths(pieces)))
+    .node(
+        "singles", names = .packNames(names(table)),
+        file = .sendFile(function(i) pieces[[i]], length(pieces), size)
     )
 }
 
@@ -288,6 +337,9 @@
         if (is.raw(table)) {
             return(.node("opaque", data = table))
         }
+        if (!is.data.frame(table)) {
+            return(.packSingles(table))
+        }
         c(.packTable(table), list(types = .packColumn(attr(table, "types"))))
     }
     .node(
@@ -309,6 +361,9 @@
     switch(node[["type"]],
         null = NULL,
         opaque = node[["data"]],
+        singles = stats::setNames(
+            list(.receiveFile(node[["file"]])), field("names")
+        ),
         logical = numbers("logical"),
         integer = numbers("integer"),
         double = numbers("double", 8L),

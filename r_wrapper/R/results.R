@@ -44,7 +44,8 @@
 NULL
 
 # `record` is JSON, as R's lists cannot tell 1 from [1]. A large table that only
-# the engine reads is a raw vector in Arrow's file format.
+# the engine reads is a raw vector in Arrow's file format; the values of a
+# large matrix are a list of raw vectors, in single precision.
 setClass("AdmireResult", contains = "VIRTUAL", slots = c(
     record = "character", tables = "list", summary = "character",
     plots = "character", seqinfo = "list"
