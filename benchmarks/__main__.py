@@ -10,15 +10,21 @@ import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-from benchmarks import features
+from benchmarks import commands, features, growth
 from benchmarks.bench import Bench
 from benchmarks.calls import FRONT_ENDS, rscript
 from benchmarks.inputs import Store
 from benchmarks.peers import Races
 from benchmarks.processes import output_of
-from benchmarks.targets import Targets
 
-GROUPS = ["targets", "growth", "peers", "features"]
+GROUPS = ["commands", "growth", "peers", "features"]
+
+
+def checkout(name: str) -> Path:
+    """Without the package there, Python would fall back on the installed one."""
+    if not Path(name, "admire_bridge", "__main__.py").is_file():
+        raise argparse.ArgumentTypeError(f"{name} is no checkout of admire-bridge")
+    return Path(name).resolve()
 
 
 def arguments() -> argparse.Namespace:
@@ -31,10 +37,12 @@ def arguments() -> argparse.Namespace:
         )
 
     any_of("--groups", GROUPS)
+    any_of("--commands", commands.COMMANDS)
     any_of("--features", features.FEATURES)
     any_of("--sizes", features.SIZES)
     any_of("--front-ends", FRONT_ENDS)
     add = parser.add_argument
+    add("--baseline", type=checkout, help="an earlier checkout, whose commands are timed too")
     add("--scale", type=float, default=1, help="share of each input to use, for a trial")
     add("--repeats", type=int, default=1, help="runs of each case, of which the fastest counts")
     add("--stored-peers", action="store_true", help="run no peer, even if R has it")
@@ -65,10 +73,9 @@ def main() -> None:
             given.front_ends.remove("r")
             bench.skipped.append("R (no Rscript on the PATH)")
         races = Races(bench, run_peers=has_r and not given.stored_peers)
-        targets = Targets(bench, races)
         tables = {
-            "targets": targets.tables(),
-            "growth": targets.growth_tables(),
+            "commands": commands.tables(bench, given.commands, given.baseline),
+            "growth": growth.tables(bench),
             "peers": races.tables(),
             "features": features.tables(bench, given.features, given.sizes, given.front_ends),
         }

@@ -54,9 +54,10 @@ class Bench:
         """The shortest times and the highest memory of the repeats, or of `least` runs."""
         runs = []
         for _ in range(max(self.repeats, least)):
-            before, run = self._compiled(), self.once(command, variables)
+            before, run = self._compiled(variables), self.once(command, variables)
             # A run that had to compile is a first run, and not a cold one.
-            runs.append(run if self._compiled() == before else self.once(command, variables))
+            compiled = self._compiled(variables) != before
+            runs.append(self.once(command, variables) if compiled else run)
             self.record(names, runs[-1])
         warmest = min(runs, key=lambda run: run.warm or 0)
         peak = max(run.peak for run in runs)
@@ -91,8 +92,9 @@ class Bench:
     def _cache(self) -> Path:
         return self.store.folder / "numba"
 
-    def _compiled(self) -> dict[Path, int]:
-        return {path: path.stat().st_mtime_ns for path in self._cache.rglob("*.nbi")}
+    def _compiled(self, variables: Mapping[str, str]) -> dict[Path, int]:
+        cache = Path(variables.get("NUMBA_CACHE_DIR", self._cache))
+        return {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbi")}
 
     @cached_property
     def _r_variables(self) -> dict[str, str]:

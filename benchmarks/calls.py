@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from benchmarks.processes import COLD_DONE, WARM_DONE
 
-ADMIRE = [sys.executable, "-m", "admire_bridge"]
+# With -P, PYTHONPATH chooses the checkout, and not the current folder.
+ADMIRE = [sys.executable, "-P", "-m", "admire_bridge"]
 
 
 class Function(NamedTuple):
@@ -23,6 +24,7 @@ class Function(NamedTuple):
 
 CHECK = Function("check {}", "check", "checkCohort", None)
 CNV = Function("cnv {}", "admire", "admire", ("report", "gistic"))
+VALIDATE = Function("validate {} {}", "validate", "validateTargets", ())
 COMPARE = Function("compare {} {}", "compare_gistic", "compareGistic")
 TWILIGHT = Function("twilight {} --group {}", "twilight", "twilightTest")
 SEP = Function("twilight --p-values {}", "sep", "sepEstimate")

@@ -21,15 +21,23 @@ def by_size(*recipes: Recipe) -> Inputs:
     return list(zip(SIZES, recipes, strict=True))
 
 
+def each(extend: Callable[[Store, Input], Input], plain: Inputs) -> Inputs:
+    def extended(recipe: Recipe, store: Store) -> Input:
+        return extend(store, recipe(store))
+
+    return [(size, partial(extended, recipe)) for size, recipe in plain]
+
+
 SMALL_COHORT = partial(inputs.segments, samples=20, events=20)
 LARGE_COHORT = partial(inputs.segments, samples=1410, events=100)
 ANNOTATED_GLIOMAS = partial(inputs.gliomas, annotated=True)
 COHORTS = by_size(SMALL_COHORT, inputs.gliomas, LARGE_COHORT)
 WITH_GENES = by_size(SMALL_COHORT, ANNOTATED_GLIOMAS, LARGE_COHORT)
 OTHER_COHORTS: Inputs = [
-    ("usual", partial(inputs.cohort, name="LUAD", folder="cohorts/luad_hg19", samples=518)),
-    ("usual", partial(inputs.cohort, name="CRC", folder="cohorts/crc_panel_hg19", samples=1134)),
+    ("usual", partial(inputs.cohort, name=name, file=f"cohorts/{own}/segments.seg.gz", samples=n))
+    for name, own, n in [("LUAD", "luad_hg19", 518), ("CRC", "crc_panel_hg19", 1134)]
 ]
+SIMULATED = by_size(SMALL_COHORT, partial(inputs.segments, samples=141, events=20), LARGE_COHORT)
 PROBES = by_size(
     *(
         partial(inputs.probe_matrix, probes=n, samples=100, events=20)
@@ -87,10 +95,25 @@ FEATURES = {
     "reading": Feature("Reading", calls.CHECK, COHORTS, warm_from_files=True),
     "calibrated": Feature("Events", calls.CNV, COHORTS + OTHER_COHORTS + PROBES, NO_PEAKS),
     "paper": Feature("Paper's method", calls.CNV, COHORTS, NO_PEAKS | {"method": "paper"}),
-    "peaks": Feature("With peaks", calls.CNV, COHORTS, SEED),
+    "targets": Feature("Targets", calls.CNV, WITH_GENES, SEED),
+    "groups": Feature(
+        "Groups and co-occurrence", calls.CNV, each(inputs.in_two_groups, WITH_GENES), SEED
+    ),
+    "loh": Feature(
+        "Loss of heterozygosity",
+        calls.CNV,
+        each(inputs.with_alleles, SIMULATED),
+        SEED | {"signal": "loh"},
+        warm_from_files=True,
+    ),
+    "validate": Feature("Validation", calls.VALIDATE, each(inputs.beside_its_result, WITH_GENES)),
     "export": Feature("GISTIC export", calls.CNV, WITH_GENES, NO_PEAKS, ("gistic",)),
     "report": Feature("Report", calls.CNV, WITH_GENES, SEED, ("report",)),
     "compare": Feature("Compare", calls.COMPARE, RESULTS),
+    "expression": Feature("Expression", calls.TWILIGHT, STUDIES, SEED, scored=1000),
+    "hidden": Feature(
+        "Hidden factors", calls.TWILIGHT, STUDIES, SEED | {"hidden": True}, scored=1000
+    ),
     "p-values": Feature(
         "P-values", calls.TWILIGHT, STUDIES, SEED | {"permutations": 10_000}, scored=10_000
     ),

@@ -11,7 +11,7 @@ from benchmarks.calls import MATRIX, RESULT, SEGMENTS, TABLE, Held
 from benchmarks.processes import ROOT, in_own_process
 
 SHARED = Path(os.environ.get("ADMIRE_SHARED", ROOT.parent / "shared")).absolute() / "data"
-GLIOMAS = "cohorts/glioma_hg16"
+GLIOMAS, TCGA = "cohorts/glioma_hg16", "cohorts/tcga_hg19"
 # Scaling stops here, so that every analysis still has something to work on.
 FEWEST = {"samples": 20, "genes": 500, "probes": 2000, "events": 10}
 
@@ -68,8 +68,8 @@ def segments(store: Store, samples: int, events: int = 200) -> Input:
     return _cohort(store.made("simulated_segments", "", counts), genome="hg19")
 
 
-def cohort(store: Store, name: str, folder: str, samples: int) -> Input:
-    made = store.made("real_segments", name, store.scaled(samples=samples), source=real(folder))
+def cohort(store: Store, name: str, file: str, samples: int) -> Input:
+    made = store.made("real_segments", name, store.scaled(samples=samples), source=real(file))
     return _cohort(made, genome="hg19")
 
 
@@ -82,6 +82,17 @@ def gliomas(store: Store, annotated: bool = False) -> Input:
     return _cohort(made, **options)
 
 
+def in_two_groups(store: Store, cohort: Input) -> Input:
+    made = store.made("two_groups", cohort.folder.name, {}, segments=cohort.arguments[0].path)
+    sheet = {"sample_sheet": made.folder / "samples.tsv", "group": "group"}
+    return replace(cohort, options=cohort.options | sheet)
+
+
+def with_alleles(store: Store, cohort: Input) -> Input:
+    made = store.made("alleles", cohort.folder.name, {}, segments=cohort.arguments[0].path)
+    return _cohort(replace(cohort, folder=made.folder), **cohort.options)
+
+
 def probe_matrix(store: Store, probes: int, samples: int, events: int) -> Input:
     counts = store.scaled(probes=probes, events=events) | {"samples": samples}
     made = store.made("simulated_probes", "", counts)
@@ -91,10 +102,16 @@ def probe_matrix(store: Store, probes: int, samples: int, events: int) -> Input:
 
 def beside_gistic(store: Store, cohort: Input, gistic: Path | None = None) -> Input:
     """A saved result, and a real GISTIC2 folder or else its own export."""
-    sources = {"segments": cohort.arguments[0].path, "options": cohort.options}
-    result = store.made("analysed", cohort.folder.name, {}, **sources).folder / "result"
+    result = _analysed(store, cohort)
     arguments = Held(result, RESULT), gistic or result / "gistic"
     return replace(cohort, arguments=arguments, options={}, one_pass=("read", result))
+
+
+def beside_its_result(store: Store, cohort: Input) -> Input:
+    """A result, and its own cohort again as the second one, which is as much work as a new one."""
+    options = {n: cohort.options[n] for n in ("genome", "markers") if n in cohort.options}
+    arguments = Held(_analysed(store, cohort), RESULT), *cohort.arguments
+    return replace(cohort, arguments=arguments, options=options)
 
 
 def expression(store: Store, genes: int, samples: int) -> Input:
@@ -118,6 +135,11 @@ def dosage(store: Store, genes: int, samples: int) -> Input:
     made = store.made("dosage", "", store.scaled(genes=genes) | {"samples": samples})
     arguments = Held(made.folder / "result", RESULT), Held(made.folder / "matrix.tsv", MATRIX)
     return replace(made, arguments=arguments)
+
+
+def _analysed(store: Store, cohort: Input) -> Path:
+    sources = {"segments": cohort.arguments[0].path, "options": cohort.options}
+    return store.made("analysed", cohort.folder.name, {}, **sources).folder / "result"
 
 
 def _cohort(made: Input, **options: Any) -> Input:

@@ -1,15 +1,16 @@
 """Write the inputs. Each maker fills a new folder, and returns the sizes that label it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 import admire_bridge as ab
+from benchmarks import every_gene
 from validation import large_cohorts
 
 Sizes = dict[str, int]
 SEG_COLUMNS = ["ID", "chrom", "loc.start", "loc.end", "num.mark", "seg.mean"]
+_CHANGED_LOG2 = 0.2
 
 
 def simulated_segments(folder: str, samples: int, events: int) -> Sizes:
@@ -23,7 +24,7 @@ def simulated_probes(folder: str, probes: int, samples: int, events: int) -> Siz
 
 
 def real_segments(folder: str, source: str, samples: int) -> Sizes:
-    return _write_first_samples(_read(Path(source, "segments.seg.gz")), samples, folder)
+    return _write_first_samples(_read(Path(source)), samples, folder)
 
 
 def gliomas(folder: str, source: str, samples: int) -> Sizes:
@@ -33,6 +34,21 @@ def gliomas(folder: str, source: str, samples: int) -> Sizes:
     segments = _read(Path(source, "segmentationfile.txt.gz"), SEG_COLUMNS)
     tumours = Path(source, "samples_141.txt").read_text().split()
     return _write_first_samples(segments[segments["ID"].isin(tumours)], samples, folder)
+
+
+def two_groups(folder: str, segments: str) -> Sizes:
+    sheet = pd.DataFrame({"sample": _read(Path(segments)).iloc[:, 0].unique()})
+    _write(sheet.assign(group=["ab"[row % 2] for row in sheet.index]), folder, "samples.tsv")
+    return {}
+
+
+def alleles(folder: str, segments: str) -> Sizes:
+    """Simulated segments as ASCAT would give them, if each loss took an allele."""
+    table = _read(Path(segments)).set_axis(["sample", "chr", "startpos", "endpos", "log2"], axis=1)
+    log2 = table.pop("log2")
+    major, minor = 1 + (log2 > _CHANGED_LOG2), 1 - (log2 < -_CHANGED_LOG2)
+    _write(table.assign(nMajor=major, nMinor=minor), folder, "segments.seg")
+    return {}
 
 
 def analysed(folder: str, segments: str, options: dict[str, str]) -> Sizes:
@@ -58,11 +74,10 @@ def p_values(folder: str, matrix: str, sheet: str) -> Sizes:
 
 
 def dosage(folder: str, genes: int, samples: int) -> Sizes:
-    """The worst case, in which every gene lies in an event."""
     data = ab.simulate_dosage(genes=genes, samples=samples)
-    found = ab.admire(data.segments, annotation=data.annotation, resamples=0)
-    members = found.genes.assign(event=found.to_frame()["event"][0], in_peak=False, rank=1)
-    replace(found, tables=found.tables | {"event_genes.tsv": members}).save(Path(folder, "result"))
+    _write(data.segments, folder, "segments.tsv")
+    _write(data.annotation, folder, "genes.tsv")
+    every_gene.save(Path(folder), Path(folder, "result"))
     return _write_study(data.matrix.round(3).reset_index(), data.samples.reset_index(), folder)
 
 

@@ -1,15 +1,13 @@
-"""twilight and RUBIC beside admire-bridge, on the same work."""
+"""twilight, RUBIC and limma beside admire-bridge."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
 
 from benchmarks import calls, inputs, markdown
 from benchmarks.bench import Bench
 from benchmarks.calls import Call, r_literal, rscript, timed_in_r
 from benchmarks.features import NO_PEAKS, SEED, Recipe
-from benchmarks.inputs import Input
+from benchmarks.inputs import Absent, Input
 from benchmarks.markdown import number
 from benchmarks.processes import output_of
 
@@ -35,7 +33,7 @@ class Peer:
     timed: str
     count: int
     ours: Callable[[Input, int], Call]
-    stored: Stored
+    stored: Stored | None
 
 
 READ_STUDY = (
@@ -95,40 +93,42 @@ PEERS = [
         ),
         Stored("1.83.7", 1000, 1700, extrapolated=True),
     ),
+    Peer(
+        "The default expression run",
+        "limma",
+        inputs.leukaemias,
+        READ_STUDY,
+        "topTable(eBayes(lmFit(x, cbind(1, y)), trend = TRUE), 2, number = Inf)",
+        0,
+        lambda data, _: Call(calls.TWILIGHT, data.arguments, data.options | SEED),
+        None,
+    ),
 ]
 
 
-class Race(NamedTuple):
-    row: list[str]
-    seconds: float
-    # None if a stored figure of the whole input stands beside a scaled one.
-    ratio: float | None
-    stored: bool
-
-
 class Races:
-    """Each is run once, though the targets need RUBIC's too."""
-
     def __init__(self, bench: Bench, run_peers: bool) -> None:
         self.bench, self.run_peers = bench, run_peers
-        self.race = cache(self._race)
 
     def tables(self) -> Iterator[str]:
         rows = []
         for peer in PEERS:
             with self.bench.attempt(f"{peer.package}, {peer.title.split(',')[0]}"):
-                rows.append(self.race(peer).row)
+                rows.append(self.row(peer))
         header = ["Work", "Input", "Peer", "Peer, s", "Peer, MB", "Ours, s (CPU)", "Times faster"]
         yield markdown.table("Beside the peers", header, rows)
 
-    def _race(self, peer: Peer) -> Race:
+    def row(self, peer: Peer) -> list[str]:
         data = peer.recipe(self.bench.store)
         version = self.run_peers and _installed_version(peer.package)
-        count = peer.count if version else peer.stored.count
+        stored = None if version else peer.stored
+        if not version and not stored:
+            raise Absent(f"{peer.package} was not run, and has no stored time")
+        count = stored.count if stored else peer.count
         names = peer.title.format(count=count), data.label
         ours = self.bench.run(*names, peer.ours(data, count), "python", least=3)
         assert ours.warm and ours.warm_cpu
-        if version:
+        if not stored:
             reading = peer.reading.format(folder=r_literal(data.folder))
             timed = timed_in_r(peer.timed.format(count=count))
             run = self.bench.once(
@@ -138,13 +138,14 @@ class Races:
             assert run.warm
             seconds, cells = run.warm, [number(run.warm), number(run.peak)]
         else:
-            seconds, mark = peer.stored.seconds, ", extrapolated" * peer.stored.extrapolated
+            seconds, mark = stored.seconds, ", extrapolated" * stored.extrapolated
             cells = [f"{number(seconds)} (stored{mark})", ""]
+        # A stored figure is of the whole input, and cannot stand beside a scaled one.
         ratio = seconds / ours.warm if version or self.bench.store.scale == 1 else None
-        row = [*names, f"{peer.package} {version or peer.stored.version}", *cells]
+        row = [*names, f"{peer.package} {stored.version if stored else version}", *cells]
         row.append(f"{number(ours.warm)} ({number(ours.warm_cpu)})")
         row.append("" if ratio is None else number(ratio))
-        return Race(row, ours.warm, ratio, stored=not version)
+        return row
 
 
 def _installed_version(package: str) -> str:

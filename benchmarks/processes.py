@@ -16,6 +16,9 @@ ROOT = Path(__file__).parents[1]
 # A script prints the first when its cold work is done, and waits for its input to be closed.
 # It prints the second, with seconds on the clock and of CPU, after its warm call.
 COLD_DONE, WARM_DONE = "@cold", "@warm"
+# rpy2 leaves the first behind, and reticulate would take it for the Python to use. With the second,
+# a checkout would be parsed anew in every run, which an installed package never is.
+_NOT_INHERITED = ("PYTHON_SESSION_INITIALIZED", "PYTHONDONTWRITEBYTECODE")
 
 
 class Failure(Exception):
@@ -77,8 +80,7 @@ def in_own_process(module: str, function: str, *arguments: Any, **keywords: Any)
 
 
 def environment(variables: Mapping[str, str]) -> dict[str, str]:
-    # rpy2 leaves this behind, and reticulate would take it for the Python to use.
-    inherited = {k: v for k, v in os.environ.items() if k != "PYTHON_SESSION_INITIALIZED"}
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     return inherited | {"PYTHONPATH": str(ROOT), "RETICULATE_PYTHON": sys.executable, **variables}
 
 

@@ -1,6 +1,7 @@
 """The benchmark command on tiny inputs: its tables and its bookkeeping, and never a time."""
 
 import csv
+import io
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks import commands
+from benchmarks.bench import Bench
 from benchmarks.inputs import Input, Store
 from benchmarks.markdown import number
 from benchmarks.peers import PEERS, Races
@@ -51,7 +54,7 @@ def test_stored_figures_are_marked_and_stand_beside_the_same_work(scale, ratios,
 
     races = Races(SimpleNamespace(store=Store(tmp_path, scale), run=run), run_peers=False)
     data = Input("", tmp_path, {})
-    rows = [races.race(replace(peer, recipe=lambda _: data)).row for peer in PEERS]
+    rows = [races.row(replace(peer, recipe=lambda _: data)) for peer in PEERS if peer.stored]
     assert [row[3] for row in rows] == [
         "121 (stored)",
         "134 (stored)",
@@ -60,6 +63,32 @@ def test_stored_figures_are_marked_and_stand_beside_the_same_work(scale, ratios,
     ]
     assert [row[-1] for row in rows] == ratios
     assert (calls[2].options["permutations"], calls[3].options["bootstrap"]) == (1000, 1000)
+
+
+def test_a_baseline_runs_its_own_code_and_the_ratio_is_its_time_over_ours(tmp_path, monkeypatch):
+    for name in ("ours", "earlier"):
+        (package := tmp_path / name / "admire_bridge").mkdir(parents=True)
+        (package / "__init__.py").touch()
+        note = f"open({str(tmp_path / 'log')!r}, 'a').write('{name} ')"
+        (package / "__main__.py").write_text(note)
+    data = Input("Toy", tmp_path, {"samples": 3}, ("toy.seg",))
+    small = replace(commands.COMMANDS["small"], recipe=lambda _: data)
+    monkeypatch.setitem(commands.COMMANDS, "small", small)
+    monkeypatch.setattr(commands, "ROOT", tmp_path / "ours")
+    monkeypatch.chdir(ROOT)
+    seconds = {"ours": 2, "earlier": 5}
+
+    def timed(command, variables):
+        return replace(
+            measure(command, variables), cold=seconds[Path(variables["PYTHONPATH"]).name]
+        )
+
+    monkeypatch.setattr("benchmarks.bench.measure", timed)
+    bench = Bench(Store(tmp_path, 1), tmp_path, io.StringIO(), 1)
+    (table,) = commands.tables(bench, ["small"], tmp_path / "earlier")
+    cells = table.splitlines()[-1][2:-2].split(" | ")
+    assert (cells[1], cells[2], cells[4], cells[6]) == ("Toy: 3 samples", "2.0", "5.0", "2.5")
+    assert (tmp_path / "log").read_text().split() == ["ours", "ours", "earlier", "earlier"]
 
 
 def test_the_peak_is_that_of_the_cold_work():
