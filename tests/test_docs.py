@@ -21,6 +21,7 @@ def each(pages):
 @each([page for page in PAGES if BLOCK.search(page.read_text())])
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "tools").symlink_to(ROOT / "tools")  # as in a clone
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {}
     for language, code in BLOCK.findall(page.read_text()):
