@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.dispatcher import Dispatcher
 from numba.extending import is_jitted
 
 from admire_bridge.runtime.kernel_cache import loading_directly
@@ -35,7 +34,7 @@ def finite_kernel(function: Function) -> Function:
 
 
 def _compile(function: Callable[..., object], **flags: set[str]) -> object:
-    njit: Callable[..., Dispatcher] = partial(
+    njit: Callable[..., object] = partial(
         numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags
     )
     # numba renews a cached kernel only when its own file changes: after an upgrade, it would go on

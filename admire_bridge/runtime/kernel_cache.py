@@ -6,15 +6,14 @@ only numba's allocator. A compilation does that registering itself.
 """
 
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 
 class _DirectCache(FunctionCache):
     def load_overload(self, sig: object, target_context: object) -> object:
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         return None
 
 
@@ -24,7 +23,7 @@ _IS_KNOWN = all(
 )
 
 
-def loading_directly(kernel: Dispatcher) -> Dispatcher:
+def loading_directly(kernel: object) -> object:
     if _IS_KNOWN and type(cache := getattr(kernel, "_cache", None)) is FunctionCache:
         cache.__class__ = _DirectCache
     return kernel

@@ -37,7 +37,9 @@ def calls_of(levels: Floats, thresholds: Thresholds) -> NDArray[np.float32]:
     for sign, is_beyond in ((GAIN, np.greater), (LOSS, np.less)):
         for threshold in thresholds.towards(sign):
             steps += np.int8(sign) * is_beyond(levels, sign * threshold)
-    return np.where(np.isnan(levels), np.float32(np.nan), steps)
+    calls = steps.astype(np.float32)
+    np.copyto(calls, np.nan, where=np.isnan(levels))
+    return calls
 
 
 def called_from_copies(cohort: Cohort) -> Bools:

@@ -55,11 +55,7 @@ def values_by_gene(genes: pd.DataFrame, cohort: Cohort) -> BySample:
     first, stop = markers_near_genes(genes, cohort.markers)
 
     def rows(block: slice) -> NDArray[np.float64]:
-        is_measured = first[block] < stop[block]
-        means: NDArray[np.float64] = np.full((len(is_measured), len(cohort.samples)), np.nan)
-        means[is_measured] = sample_means(
-            cohort.profiles, first[block][is_measured], stop[block][is_measured]
-        )
+        means = np.asarray(sample_means(cohort.profiles, first[block], stop[block]), np.float64)
         np.add(means.round(DECIMALS, out=means), 0, out=means)  # which turns -0 into 0
         return means
 
