@@ -16,22 +16,42 @@ by `python tools/write_options.py`.
 """
 
 
+def row_of(flag):
+    names = ", ".join(f"`{form}`" for form in flag.opts + flag.secondary_opts)
+    default = flag.default if isinstance(flag.default, str | int | float) else ""
+    if isinstance(default, bool):
+        default = "on" if default else "off"
+    meaning = flag.help or ""
+    if isinstance(flag.type, click.Choice):
+        meaning += f" One of: {', '.join(flag.type.choices)}."
+    return f"| {names} | {default} | {meaning.strip()} |"
+
+
+def section(title, rows, note=""):
+    table = ["| Option | Default | Meaning |", "|---|---|---|", *rows, ""] if rows else []
+    return [f"## {title}\n", *([f"{note}\n"] if note else []), *table]
+
+
 def page():
-    lines = [INTRODUCTION]
     context = click.Context(main)
-    for name in main.list_commands(context):
-        lines += [f"## `admire {name}`\n", "| Option | Default | Meaning |", "|---|---|---|"]
-        for flag in main.get_command(context, name).params:
-            if isinstance(flag, click.Option):
-                names = ", ".join(f"`{form}`" for form in flag.opts + flag.secondary_opts)
-                default = flag.default if isinstance(flag.default, str | int | float) else ""
-                if isinstance(default, bool):
-                    default = "on" if default else "off"
-                meaning = flag.help or ""
-                if isinstance(flag.type, click.Choice):
-                    meaning += f" One of: {', '.join(flag.type.choices)}."
-                lines.append(f"| {names} | {default} | {meaning.strip()} |")
-        lines.append("")
+    rows = {
+        name: [
+            row_of(flag)
+            for flag in main.get_command(context, name).params
+            if isinstance(flag, click.Option)
+        ]
+        for name in main.list_commands(context)
+    }
+    # Checking does nothing but read, so its options are those of reading.
+    reading = rows["check"]
+    lines = [INTRODUCTION, *section("Reading copy number", reading)]
+    for name, own in rows.items():
+        note = ""
+        if set(reading) <= set(own):
+            own = [row for row in own if row not in reading]
+            note = "It takes the options for [reading copy number](#reading-copy-number)"
+            note += ", and these." if own else "."
+        lines += section(f"`admire {name}`", own, note)
     return "\n".join(lines)
 
 
