@@ -14,6 +14,7 @@ Python takes each option as a keyword (`--min-kernel` is `min_kernel`) and R in 
 (`minKernel`). Where the shell takes a file, they also take a table in memory. This page is written
 by `python tools/write_options.py`.
 """
+READING = "These are the options of `admire check`.\n"
 
 
 def row_of(flag):
@@ -27,31 +28,36 @@ def row_of(flag):
     return f"| {names} | {default} | {meaning.strip()} |"
 
 
-def section(title, rows, note=""):
-    table = ["| Option | Default | Meaning |", "|---|---|---|", *rows, ""] if rows else []
-    return [f"## {title}\n", *([f"{note}\n"] if note else []), *table]
+def table(rows):
+    return ["| Option | Default | Meaning |", "|---|---|---|", *rows, ""] if rows else []
 
 
 def page():
     context = click.Context(main)
-    rows = {
-        name: [
-            row_of(flag)
+    commands = {
+        name: {
+            row_of(flag): flag.opts[-1]
             for flag in main.get_command(context, name).params
             if isinstance(flag, click.Option)
-        ]
+        }
         for name in main.list_commands(context)
     }
     # Checking does nothing but read, so its options are those of reading.
-    reading = rows["check"]
-    lines = [INTRODUCTION, *section("Reading copy number", reading)]
-    for name, own in rows.items():
-        note = ""
-        if set(reading) <= set(own):
-            own = [row for row in own if row not in reading]
-            note = "It takes the options for [reading copy number](#reading-copy-number)"
-            note += ", and these." if own else "."
-        lines += section(f"`admire {name}`", own, note)
+    reading = commands.pop("check")
+    lines = [INTRODUCTION, "## Reading copy number\n", READING, *table(reading)]
+    # Each row stands once, with the first command that has it.
+    listed_with = {}
+    for name, flags in commands.items():
+        lines.append(f"## `admire {name}`\n")
+        if reading.keys() <= flags.keys():
+            lines.append("It takes the options for [reading copy number](#reading-copy-number).\n")
+            flags = {row: flag for row, flag in flags.items() if row not in reading}
+        for earlier in commands:
+            if same := [f"`{flags[row]}`" for row in flags if listed_with.get(row) == earlier]:
+                lines.append(f"As in `admire {earlier}`: {', '.join(same)}.\n")
+        new = [row for row in flags if row not in listed_with]
+        listed_with |= dict.fromkeys(new, name)
+        lines += table(new)
     return "\n".join(lines)
 
 
