@@ -27,7 +27,7 @@ from admire_bridge.cnv.core import borders, calibrated
 from admire_bridge.cnv.core.artefacts import cleaning
 from admire_bridge.cnv.core.calibrated import Calibrated
 from admire_bridge.cnv.core.null import exact
-from admire_bridge.cnv.core.targets import confidence, peeling
+from admire_bridge.cnv.core.targets import confidence, peeling, weighing
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.study import StudyReader, read_cohort
 from admire_bridge.runtime.audit import Audit
@@ -73,14 +73,16 @@ EVENT_RULES = {
 }
 TARGET_RULES = {
     "long changes count less": (
-        peeling,
+        weighing,
         "_focality",
         lambda length, span: 1.0 * (length < span / 2),
     ),
-    "short changes count less": (peeling, "LEAST_SHORT_WEIGHT", 1),
-    "telomeric changes count less": (peeling, "TELOMERE_WEIGHT", 1),
+    "short changes count less": (weighing, "LEAST_SHORT_WEIGHT", 1),
+    "telomeric changes count less": (weighing, "TELOMERE_WEIGHT", 1),
     "telomeric peaks are likelier": (peeling, "TELOMERE_E", 1),
-    "unstable genomes count less": (peeling, "_patient_weights", lambda _, n: np.ones(n)),
+    "whole arms do not count": (weighing, "_are_arms", _nowhere),
+    "unstable genomes count less": (weighing, "_patient_weights", lambda _, n: np.ones(n)),
+    "the usual pile at telomeres": (peeling, "_usual_pile", lambda *_: 0),
     "uneven passengers": (peeling, "UNEVENNESS", 0),
     "genes: distance": (confidence, "DISTANCE_COST", 0),
     "genes: spread": (confidence, "SPREADS", 0),

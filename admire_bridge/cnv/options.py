@@ -93,7 +93,9 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
         "An event is broad from this many bases, or from half of its chromosome.",
         within=(1, math.inf),
     )
-    min_patients: int = option(2, "Patients who must carry an event.", within=(0, math.inf))
+    min_patients: int = option(
+        2, "Patients who must carry a target or an event.", within=(0, math.inf)
+    )
     keep_artefacts: bool = option(
         False,
         "Test the input as it is. By default probe dropouts, germline variants, oversegmented "
@@ -102,7 +104,9 @@ class CnvOptions(AnalysisOptions, AnnotationOptions, InputOptions):
     resamples: int = option(
         200, "Resampled cohorts behind each peak's interval; 0 skips the peaks.", within=(0, 10_000)
     )
-    confidence: float = option(0.9, "Confidence of the peak intervals.", within=(0.5, 0.999))
+    confidence: float = option(
+        0.9, "Confidence of the targets' gene sets, and of the peaks.", within=(0.5, 0.999)
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -132,11 +132,13 @@ def test_many_samples_of_one_patient_are_no_shared_noise():
     assert "shared noise" not in result.record["understood"]
 
 
-def test_an_amplicon_in_a_gene_rich_band_of_heterochromatin_stays():
+@pytest.mark.parametrize("few_genes", [False, True])
+def test_an_amplicon_in_a_gene_rich_band_of_heterochromatin_stays(few_genes):
     rng = np.random.default_rng(0)
     bands = shipped("hg19", "bands").query("chrom == '19' and stain == 'gvar'").iloc[-1]
     middle, (left, right) = (bands.start + bands.end) // 2, rng.exponential(4e5, (2, 20))
     ends = {"start": (middle - left).astype(int), "end": (middle + right).astype(int)}
     gains = pd.DataFrame({"sample": SAMPLES[:20], "chrom": 19, **ends, "height": 1, "spacing": 1e9})
-    targets = run(with_changes(planted()[0], gains)).to_frame("targets")
+    options = {"annotation": shipped("hg19", "genes").iloc[::500]} if few_genes else {}
+    targets = run(with_changes(planted()[0], gains), **options).to_frame("targets")
     assert len(targets.query("chrom == '19' and start <= @middle <= end and q_value < 0.01")) == 1

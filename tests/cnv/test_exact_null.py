@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from admire_bridge.cnv.core.aggregate import aggregate
 from admire_bridge.cnv.core.intervals import intervals
-from admire_bridge.cnv.core.null import exact
+from admire_bridge.cnv.core.null import convolution, exact
 from admire_bridge.cnv.core.null.exact import ExactModel
 from admire_bridge.cnv.core.scale_space import smooth
 
@@ -127,7 +127,7 @@ def test_pooling_the_calmer_samples_changes_little_and_errs_on_the_safe_side(
             values[start : start + 10, sample] -= rng.uniform(0.3, 1.5)
     model = exact.ExactModel(markers_at(np.arange(1, 2001)), [as_runs(values)])
     pooled = model.fit(intervals([0, 2000])).distribution(window)
-    monkeypatch.setattr(exact, "MOST_EXACT", 700)
+    monkeypatch.setattr(convolution, "MOST_EXACT", 700)
     each = model.fit(intervals([0, 2000])).distribution(window)
     far = (each.levels < 0) & (each.upcrossings < 1) & (each.upcrossings > 1e-4)
     ratio = np.interp(each.levels[far], pooled.levels, pooled.upcrossings) / each.upcrossings[far]

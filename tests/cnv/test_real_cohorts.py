@@ -66,3 +66,9 @@ def test_centring_x_on_itself_makes_no_event_at_its_ends():
     shifts = [cohort("crc").shifted(np.random.default_rng(seed)) for seed in range(4)]
     events = [ab.admire(shift, fdr=0.05, resamples=0).to_frame() for shift in shifts]
     assert sum((own["chrom"] == "X").any() for own in events) <= 1
+
+
+def test_a_shifted_panel_has_no_targets_where_its_markers_are_dense():
+    shifts = [cohort("crc").shifted(np.random.default_rng(seed)) for seed in range(3)]
+    targets = [ab.admire(own, resamples=0).to_frame("targets") for own in shifts]
+    assert sum((own["q_value"] <= 0.05).sum() for own in targets) <= 1

@@ -111,11 +111,13 @@ def test_genes_are_ranked_with_coding_ones_first_and_others_kept():
 
 
 def test_a_target_in_a_gene_desert_reaches_its_nearest_coding_gene():
-    annotation = genes(("LINC00001", 2, 49.9, 50.1), ("DRIVER", 2, 54, 54.1), ("OTHER", 2, 70, 71))
+    annotation = genes(
+        ("LINC00001", 2, 49.9, 50.1), ("DRIVER", 2, 52.5, 52.6), ("OTHER", 2, 70, 71)
+    )
     result = run(around(quiet(), 2, 50, 1, range(25), 0.3), annotation=annotation)
     (target,) = strong(result).itertuples()
     assert target.genes == "LINC00001,DRIVER"
-    assert target.end >= 54e6
+    assert target.end >= 52.5e6
 
 
 def test_deletions_at_two_places_of_a_very_large_gene_are_one_fragile_site():
@@ -164,3 +166,27 @@ def test_targets_are_saved_and_are_the_same_on_any_threads(tmp_path):
     saved = pd.read_csv(tmp_path / "target_calls.tsv", sep="\t", index_col="target")
     pd.testing.assert_frame_equal(saved, result.target_calls, check_dtype=False)
     assert sorted(result.targets.Start + 1) == sorted(result.to_frame("targets")["start"])
+
+
+def test_a_lost_arm_is_no_target_but_a_deletion_on_it_is():
+    toy = Toy(150)
+    toy.values *= 0.5
+    for sample in range(90):
+        toy.add(1, 0, 25 + sample % 2, -0.6, [sample]).add(2, 0, 30, -0.6, [sample + 40])
+    around(toy, 2, 12, -1, range(0, 150, 10))
+    assert (strong(run(toy))["summit"] / 1e6).round().tolist() == [12]
+
+
+def test_a_short_list_of_genes_merges_no_distant_targets():
+    toy = around(around(quiet(), 1, 30, 1, range(20)), 1, 70, 1, range(20, 40))
+    found = strong(run(toy, annotation=genes(("DRIVER", 1, 69.9, 70.1)))).sort_values("start")
+    assert found["gene"].fillna("").tolist() == ["", "DRIVER"]
+
+
+def test_shattered_tumours_are_not_oversegmented_where_there_are_few_chromosomes():
+    toy = around(quiet(60), 1, 50, 1.4, range(9))
+    for sample, start in np.ndindex(9, 40):
+        toy.add(1, start + sample / 10, start + sample / 10 + 0.3, 0.3, [sample])
+    result = ab.admire(toy.segments().query("chrom == '1'"), value_scale="log2")
+    assert not result.samples["oversegmented"].any()
+    assert 50 in (strong(result)["summit"] / 1e6).round().tolist()

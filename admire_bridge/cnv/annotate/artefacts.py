@@ -26,6 +26,8 @@ RECEPTOR = "antigen receptor"
 _CENTROMERIC, _VARIABLE = ("acen", "stalk"), "gvar"
 # Beside them lie duplications that neither probes nor reads tell apart.
 PERICENTROMERIC_BASES, _FAMILIES_PASSED = 2_500_000, 2
+# In a full annotation a chromosome has more coding genes than megabases before its centromere.
+_FULL_ANNOTATION = 1e-6
 # A place is listed if changes were set aside there in two patients, and in this share of them.
 _LISTED_SHARE = 0.005
 
@@ -66,7 +68,7 @@ def _pericentromere(bands: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, int]
     called heterochromatin hold many."""
     core = bands[bands["stain"].to_numpy() != _VARIABLE]
     start, end = core["start"].min(), core["end"].max()
-    if genes.empty:
+    if len(genes) < _FULL_ANNOTATION * end:  # a short list cannot tell where genes resume
         return start, end
     names, starts, ends = (genes[name].to_numpy() for name in ("gene", "start", "end"))
     before, after = np.flatnonzero(ends < start)[::-1], np.flatnonzero(starts > end)

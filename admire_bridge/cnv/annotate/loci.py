@@ -15,7 +15,7 @@ from admire_bridge.cnv.core.targets.peeling import Peak
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.types import Ints
 
-# A target is sought this far from its summit, and beyond only if no coding gene lies so near.
+# A target is sought this far from its summit.
 REACH_BASES = 3_000_000
 
 
@@ -81,15 +81,18 @@ class Locator:
             yield self._with_genes(locus, scorer, top, row.start, row.end)
 
     def _with_genes(self, locus: Locus, scorer: Scorer, top: Ints, low: int, high: int) -> Locus:
-        """From the genes between low and high, and the coding one that is nearest to the `top`,
-        the two ends of the summit. The interval grows until it reaches each gene of the set."""
+        """From the genes between low and high, and the nearest coding one if it is in reach of the
+        `top`, the summit's two ends. The interval grows until it reaches each gene of the set."""
         rows = np.flatnonzero(self.chromosome == locus.chromosome)
         if not len(rows):
             return locus
         start, end, is_coding = self.start[rows], self.end[rows], self.is_coding[rows]
         distance = _distance(start, end, *top)
         near = (start <= high) & (low <= end)
-        near[np.lexsort((distance, ~is_coding))[0]] = True
+        nearest = np.lexsort((distance, ~is_coding))[0]
+        near[nearest] |= distance[nearest] <= REACH_BASES
+        if not near.any():
+            return locus
         rows = rows[near]
         places = self.first[rows], self.stop[rows], distance[near], is_coding[near]
         rows = rows[confidence_set(scorer, *places, self.confidence)]

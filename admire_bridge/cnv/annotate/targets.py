@@ -124,8 +124,8 @@ def _table(
 
 
 def _event_of(target: dict[str, object], events: pd.DataFrame) -> str:
-    """The innermost event of its direction that holds the summit, or else a focal one that
-    overlaps the interval."""
+    """Of the events of its direction that overlap it: a focal one before a broad one, then one
+    that holds the summit, then the innermost."""
     chrom, direction, start, end, extent = (
         events[name].to_numpy() for name in ("chrom", "direction", "start", "end", "extent")
     )

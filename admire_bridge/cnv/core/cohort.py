@@ -38,6 +38,8 @@ class Cohort:
     blind_spots: BlindSpots = field(default_factory=dict)
     # As large as the error of taking shared noise out of a matrix, to be shifted with the patients.
     leftover_noise: tuple[Profiles, ...] = ()
+    # The same for segments: how much of the patients' sum at each marker may be left of that noise.
+    doubt: Floats | None = None
 
     @property
     def has_alleles(self) -> bool:

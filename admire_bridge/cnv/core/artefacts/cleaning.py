@@ -36,8 +36,9 @@ SEGMENTED_WAVE = 3
 # Where an artefact is this share of the changes, it is in the samples that its rule missed too.
 # Their short changes go with a dropout, and their low ones, up to this in log2, with shared noise.
 PREVAILS, LOW_CHANGE = 0.4, 0.5
-# The error of the shared noise that is taken out of a matrix, as a part of it.
-LEFTOVER = 0.5
+# The error of the shared noise that is taken out, as a part of it. Segments lose more than is
+# predicted, so less of theirs is left.
+LEFTOVER, LEFT_IN_SEGMENTS = 0.5, 0.04
 _BIN_BASES = 1000
 _SEVERAL = 3 * LOW_CHANGE
 
@@ -104,11 +105,14 @@ def cleaned(cohort: Cohort) -> Cleaned:
 
     noise = SharedNoise(cohort)
     if noise.n_factors:
+        doubt = np.zeros(len(cohort.markers))
         for sign in (LOSS, GAIN):
             changes = _short_changes(cohort, sign)
             taken = _noise_of(changes, sign, noise)
             set_aside.append(SetAside.of(SHARED_NOISE, sign, changes, taken, cohort))
             cohort = _lowered(cohort, changes, taken, sign)
+            doubt += LEFT_IN_SEGMENTS * _summed(changes, taken, cohort)
+        cohort = replace(cohort, doubt=doubt)
     profiles = without_needless_breaks(cohort.profiles, cohort.markers)
     return Cleaned(
         replace(cohort, profiles=profiles, probes=None), set_aside, noisy, noise.n_factors
@@ -162,7 +166,13 @@ def _dropouts(changes: Changes, cohort: Cohort) -> Bools:
 
 def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
     """The part of each change's height."""
-    wave = (SEGMENTED_WAVE * sign * _noise_in(changes, noise)).clip(0)
+    predicted, baseline = sign * _noise_in(changes, noise)
+    # From a chromosome's end to a wave is a change too, but none from the broad profile.
+    bounds = noise.cohort.markers.bounds
+    at_end = np.isin(changes.start, bounds) | np.isin(changes.stop, bounds)
+    base = np.where(at_end, baseline.clip(changes.base, changes.top), changes.base)
+    changes = changes._replace(base=base)
+    wave = (SEGMENTED_WAVE * predicted).clip(0)
     taken = np.minimum(wave, changes.height)
     # Changes that lie on top of one another share one wave.
     total = coverage(changes.first_run, changes.stop_run, taken, len(noise.cohort.profiles.values))
@@ -175,27 +185,30 @@ def _noise_of(changes: Changes, sign: int, noise: SharedNoise) -> Floats:
 
 def _prevailing(changes: Changes, taken: Floats, cohort: Cohort) -> Intervals:
     """Where what is taken away is that of several patients, and much of all that changes there."""
-    share = (1 / np.bincount(cohort.patients))[cohort.patients[changes.sample]]
+    artefact, whole = (
+        _summed(changes, own.clip(0, LOW_CHANGE), cohort) for own in (taken, changes.height)
+    )
+    return stretches((artefact > PREVAILS * whole) & (artefact > _SEVERAL))
 
-    def summed(heights: Floats) -> Floats:
-        weights = heights.clip(0, LOW_CHANGE) * share
-        return coverage(changes.start, changes.stop, weights, len(cohort.markers))
 
-    artefact = summed(taken)
-    return stretches((artefact > PREVAILS * summed(changes.height)) & (artefact > _SEVERAL))
+def _summed(changes: Changes, heights: Floats, cohort: Cohort) -> Floats:
+    """At each marker, over the patients."""
+    n_samples = np.bincount(cohort.patients)[cohort.patients[changes.sample]]
+    return coverage(changes.start, changes.stop, heights / n_samples, len(cohort.markers))
 
 
 def _noise_in(changes: Changes, noise: SharedNoise) -> Floats:
-    """The mean of the predicted noise over each change."""
-    means, bounds = np.zeros(len(changes.start)), noise.cohort.markers.bounds
+    """Over each change: the mean of the predicted noise (row 0), and of the broad profile."""
+    means, bounds = np.zeros((2, len(changes.start))), noise.cohort.markers.bounds
     chromosomes = bounds.searchsorted(changes.start, "right") - 1
     for chromosome in np.unique(chromosomes):
-        edges, predicted = noise.predicted(chromosome)
-        up_to = np.pad(np.cumsum(predicted, axis=0), ((1, 0), (0, 0)))
+        edges, *tracks = noise.predicted(chromosome)
         own = changes.take(chromosomes == chromosome)
         first, stop = edges.searchsorted(own.start, "right") - 1, edges.searchsorted(own.stop)
-        total = up_to[stop, own.sample] - up_to[first, own.sample]
-        means[chromosomes == chromosome] = total / (stop - first)
+        for row, track in zip(means, tracks, strict=True):
+            up_to = np.pad(np.cumsum(np.asarray(track), axis=0), ((1, 0), (0, 0)))
+            total = up_to[stop, own.sample] - up_to[first, own.sample]
+            row[chromosomes == chromosome] = total / (stop - first)
     return means
 
 
@@ -207,7 +220,7 @@ def _cleaned_probes(cohort: Cohort) -> Cleaned:
     rows, set_aside = cohort.profiles.rows, []
     clean, taken = scratch.empty(rows.shape, np.float32), np.zeros(rows.shape[1], np.float32)
     for chromosome, (start, stop) in enumerate(cohort.markers.by_chromosome):
-        edges, predicted = noise.predicted(chromosome)
+        edges, predicted, _ = noise.predicted(chromosome)
         for few in scratch.few_at_a_time(rows, len(rows), stop - start):
             waves = np.repeat(predicted.T[few], np.diff(edges), axis=1)
             clean[few, start:stop] = rows[few, start:stop] - waves

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from admire_bridge.cnv.core.artefacts.shared_noise import FEWEST_CHROMOSOMES
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.numeric.arrays import weighted_medians
@@ -14,6 +15,8 @@ TOO_MANY_SEGMENTS = 5
 def oversegmented(cohort: Cohort) -> Bools:
     """Judged by the median chromosome: noise is everywhere, but a tumour shatters only a few."""
     n_chromosomes, measured = len(cohort.markers.chromosomes), ~np.isnan(cohort.profiles.values)
+    if n_chromosomes < FEWEST_CHROMOSOMES:
+        return np.zeros(len(cohort.samples), bool)
     cells = _cells(cohort)[measured]
     segments = np.bincount(cells, minlength=len(cohort.samples) * n_chromosomes)
     typical = np.median(segments.reshape(-1, n_chromosomes).clip(1), axis=1)

@@ -50,19 +50,20 @@ class SharedNoise:
     def n_factors(self) -> int:
         return int(self.parts.shape[2])
 
-    def predicted(self, chromosome: int) -> tuple[Ints, Floats]:
-        """The edges of fine bins, and bins x samples: the noise that other chromosomes foretell."""
+    def predicted(self, chromosome: int) -> tuple[Ints, Floats, Floats]:
+        """The edges of fine bins; and bins x samples: the noise that other chromosomes foretell,
+        and the broad profile that it lies on."""
         n_markers = np.diff(self.cohort.markers.bounds)[chromosome]
         step = min(self.step, -(-n_markers * len(self.cohort.samples) // _MOST_VALUES))
-        edges, ripples = self._ripples(chromosome, step)
+        edges, ripples, baselines = self._ripples(chromosome, step)
         strengths = self.parts.sum(axis=0) - self.parts[chromosome]
         # With an intercept, so that what recurs whatever the strength is not taken for noise.
         fitted = strengths[self.unrelated]
         slopes = ripples[:, self.unrelated] @ np.linalg.pinv(fitted - fitted.mean(axis=0)).T
-        return edges, slopes @ strengths.T
+        return edges, slopes @ strengths.T, baselines
 
-    def _ripples(self, chromosome: int, step: int) -> tuple[Ints, Floats]:
-        """The edges of bins, and bins x samples: the profiles less their running medians."""
+    def _ripples(self, chromosome: int, step: int) -> tuple[Ints, Floats, Floats]:
+        """The edges of bins; and bins x samples: the ripples, and the running medians."""
         markers, profiles = self.cohort.markers, self.cohort.profiles
         start, stop = markers.by_chromosome[chromosome]
         coarse = edges = np.append(np.arange(start, stop, self.step), stop)
@@ -75,7 +76,7 @@ class SharedNoise:
             baselines = baselines[(edges[:-1] - start) // self.step]
         ripples = (means - baselines).astype(np.float32).clip(-HIGHEST_WAVE, HIGHEST_WAVE)
         ripples[np.isnan(ripples)] = 0
-        return edges, ripples
+        return edges, ripples, np.nan_to_num(baselines)
 
 
 def _strengths(ripples: list[Floats], unrelated: Ints) -> Floats:

@@ -27,23 +27,33 @@ _LAST_GROUP = 3 * _GROUP
 MOST_EXACT = 96
 
 
-@kernel
 def distribution_of_sum(
-    points: Floats, offsets: Ints, step: float, n_rows: int, most_exact: int
+    points: Floats, offsets: Ints, step: float, n_rows: int
 ) -> tuple[Floats, float, float]:
     """Sum the samples of a `Series`.
 
     Returns the first `n_rows` histograms, the level of their first bin, and the width of a bin.
     """
-    n = len(offsets) - 1
-    lows, highs, modes = np.empty(n), np.empty(n), np.empty(n)
-    for sample in range(n):
-        lows[sample], highs[sample], modes[sample] = _extent(
-            points[offsets[sample] : offsets[sample + 1]]
-        )
-    n_alike = max(n - most_exact, 0)
-    order = np.argsort(highs - lows, kind="mergesort") if n_alike else np.arange(n)
+    lows, highs, modes = _extents(points, offsets)
+    n_alike = max(len(lows) - MOST_EXACT, 0)
+    order = np.argsort(highs - lows, kind="stable") if n_alike else np.arange(len(lows))
+    return _sum(points, offsets, order, n_alike, lows, highs, modes, step, n_rows)
 
+
+@kernel
+def _sum(
+    points: Floats,
+    offsets: Ints,
+    order: Ints,
+    n_alike: int,
+    lows: Floats,
+    highs: Floats,
+    modes: Floats,
+    step: float,
+    n_rows: int,
+) -> tuple[Floats, float, float]:
+    """The first `n_alike` samples of the order share one distribution."""
+    n = len(order)
     parts: list[Floats] = []
     origins: list[float] = []
     for first in range(n):
@@ -74,14 +84,17 @@ def distribution_of_sum(
 
 
 @kernel
-def _extent(points: Floats) -> tuple[float, float, float]:
-    """The lowest value, the highest, and that of the longest run."""
-    values, weights = points[:, 0], points[:, 1]
-    low, high, heaviest = float(values[0]), float(values[0]), 0
-    for i in range(len(values)):
-        low, high = min(low, values[i]), max(high, values[i])
-        heaviest = i if weights[i] > weights[heaviest] else heaviest
-    return low, high, float(values[heaviest])
+def _extents(points: Floats, offsets: Ints) -> Floats:
+    """Three rows: each sample's lowest value, its highest, and that of its longest run."""
+    extents = np.empty((3, len(offsets) - 1))
+    for sample in range(len(offsets) - 1):
+        heaviest = offsets[sample]
+        low = high = points[heaviest, 0]
+        for i in range(offsets[sample], offsets[sample + 1]):
+            low, high = min(low, points[i, 0]), max(high, points[i, 0])
+            heaviest = i if points[i, 1] > points[heaviest, 1] else heaviest
+        extents[0, sample], extents[1, sample], extents[2, sample] = low, high, points[heaviest, 0]
+    return extents
 
 
 @kernel

@@ -15,7 +15,7 @@ import numpy as np
 from admire_bridge.cnv.core.intervals import Intervals, size
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.null import COMMONPLACE
-from admire_bridge.cnv.core.null.convolution import MOST_EXACT, NEGLIGIBLE, distribution_of_sum
+from admire_bridge.cnv.core.null.convolution import NEGLIGIBLE, distribution_of_sum
 from admire_bridge.cnv.core.null.series import Series
 from admire_bridge.cnv.core.null.windows import BLOCKS, WINDOW_MARKERS, SamplesOnBackground
 from admire_bridge.cnv.core.profiles import Profiles
@@ -106,7 +106,7 @@ def _convolved(series: Series, n_points: int, is_smoothed: bool) -> Distribution
     typical = math.sqrt(variance / (len(offsets) - 1))
     step = max(typical / _BINS_PER_DEVIATION, widest / _MOST_BINS_PER_SAMPLE)
     n_rows = 3 if is_smoothed else 2
-    sums, origin, step = distribution_of_sum(points, offsets, step, n_rows, MOST_EXACT)
+    sums, origin, step = distribution_of_sum(points, offsets, step, n_rows)
     probability = sums[0]
     # Right where one sample at a time moves the sum; an upper bound where many do.
     upcrossings = sums[1] / (2 * step)

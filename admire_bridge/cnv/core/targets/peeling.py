@@ -8,35 +8,30 @@ them.
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, product
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from admire_bridge.cnv.core.aggregate import patient_profiles
+from admire_bridge.cnv.core.artefacts.shared_noise import FEWEST_CHROMOSOMES
 from admire_bridge.cnv.core.calibrated import MASK_LEVEL
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
-from admire_bridge.cnv.core.changes import Changes, changes_of, coverage, stacked
+from admire_bridge.cnv.core.changes import Changes, coverage, stacked
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
+from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.null.exact import ExactNull
 from admire_bridge.cnv.core.null.windows import SamplesOnBackground
-from admire_bridge.cnv.core.restriction import observed_totals
-from admire_bridge.numeric.types import Bools, Floats, Ints
+from admire_bridge.cnv.core.targets.weighing import Tested, Weighed, weighed
+from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime.parallel import Mapper
 
-# A change counts fully up to this length, and from there ever less, on a log scale. From half of
-# its chromosome it says nothing about a locus.
-FOCAL_BASES = 1e6
-# Shorter changes are measured less well, and more often passengers at a fragile place.
-SHORT_BASES, LEAST_SHORT_WEIGHT = 5e5, 0.5
-# Changes that run to the end of a chromosome pile up there, whether or not it holds a target.
-# They count less, and a peak that is made of them alone has its E-value multiplied.
-TELOMERE_WEIGHT, TELOMERE_E = 0.5, 20
 # The part by which passengers may be denser at a locus than on its chromosome.
 UNEVENNESS = 0.1
-# Added to each patient's number of changes, so that a few more or less do not matter.
-_FEW_CHANGES = 3
+# Changes that run to a chromosome's end meet there without any chance being involved. A peak that
+# is made of them alone has its E-value multiplied by this.
+TELOMERE_E = 20
 _SAME_HEIGHT = 1e-6
 
 
@@ -53,89 +48,79 @@ class Peak(NamedTuple):
     weights: Floats
 
 
+class _Bias(NamedTuple):
+    """What shifts along one chromosome do not know of."""
+
+    # At each marker: what the sum may have beyond the mean although no target is near.
+    excused: Floats
+    # The sum at a usual chromosome end, and at each marker the part of that which reaches it.
+    pile: float
+    nearness: Floats
+
+
 def focal_peaks(cohort: Cohort, cap: float, min_patients: int, mapper: Mapper) -> list[Peak]:
     """Every peak that is not commonplace under the null, however weak."""
-    markers, profiles = cohort.markers, patient_profiles(cohort, math.inf)
-    tasks = []
+    patients = patient_profiles(cohort, math.inf)
+    peaks: list[Peak] = []
     for sign in cohort.directions:
-        changes = changes_of(profiles, markers, sign)
-        changes = changes.take(changes.top > 0)
-        tasks.append((sign, changes, _patient_weights(changes, profiles.n_samples)))
-    search = partial(_on_chromosome, cohort, cap, min_patients)
-    return list(chain(*mapper(search, product(tasks, range(len(markers.chromosomes))))))
+        chromosomes = list(weighed(cohort, patients, sign, cap))
+        pile = _usual_pile(chromosomes, cohort.markers)
+        peaks += chain(*mapper(partial(_on_chromosome, cohort, min_patients, pile), chromosomes))
+    return peaks
 
 
-def _patient_weights(changes: Changes, n_patients: int) -> Floats:
-    """A change says less in a genome that has very many."""
-    counted = (changes.between(CARRIER_LOG2, math.inf) > CARRIER_LOG2) & (
-        changes.length < 10 * FOCAL_BASES
-    )
-    burden = np.bincount(changes.sample, counted, n_patients) + _FEW_CHANGES
-    weights: Floats = np.sqrt(np.minimum(np.median(burden) / burden, 1))
-    return weights
+def _usual_pile(chromosomes: list[Weighed], markers: Markers) -> float:
+    """The sum of the changes at the median chromosome end."""
+    piles = [
+        own.tested.height[ends].sum()
+        for own, n in zip(chromosomes, np.diff(markers.bounds), strict=True)
+        for ends in (own.tested.start == 0, own.tested.stop == n)
+    ]
+    return float(np.median(piles)) if len(chromosomes) >= FEWEST_CHROMOSOMES else 0
 
 
-def _on_chromosome(
-    cohort: Cohort, cap: float, min_patients: int, task: tuple[tuple[int, Changes, Floats], int]
-) -> list[Peak]:
-    (sign, changes, patient_weights), chromosome = task
-    markers = cohort.markers
-    first, last = markers.by_chromosome[chromosome].tolist()
-    changes = changes.take(np.flatnonzero((first <= changes.start) & (changes.start < last)))
-    focality = _focality(changes.length, markers.spans[chromosome])
-    changes, focality = changes.take(focality > 0), focality[focality > 0]
-
-    # Only what goes beyond the sample's neutral level is gained or lost.
-    heights = changes.between(CARRIER_LOG2, cap) * focality
-    heights *= np.sqrt(changes.length / SHORT_BASES).clip(LEAST_SHORT_WEIGHT, 1)
-    heights *= np.where((changes.start == first) | (changes.stop == last), TELOMERE_WEIGHT, 1)
-    heights *= patient_weights[changes.sample]
-    measured = _markers_measured(cohort, first, last)[changes.sample] / (last - first)
-    tested = _Tested(changes.sample, changes.start - first, changes.stop - first, heights, measured)
+def _on_chromosome(cohort: Cohort, min_patients: int, pile: float, own: Weighed) -> list[Peak]:
+    markers, changes, weights = cohort.markers, own.changes, own.weights
+    first, last = markers.by_chromosome[own.chromosome].tolist()
+    excused = own.favour + (0 if cohort.doubt is None else cohort.doubt[first:last])
+    bias = _Bias(excused, pile, _nearness_to_ends(own.tested, last - first))
     log_share = math.log((last - first) / len(markers) / 2)
-
-    weights, amplitudes = changes.between(0, cap) * focality, changes.between(0, math.inf)
-    peaks = []
-    for start, stop, log_e in _peeled(
-        tested.take(heights > 0), markers.positions[first:last], log_share
-    ):
+    amplitudes, peaks = changes.between(0, math.inf), []
+    for start, stop, log_e in _peeled(own.tested, bias, markers.positions[first:last], log_share):
         start, stop = first + start, first + stop
         there = (changes.start < stop) & (start < changes.stop)
         totals = np.bincount(changes.sample[there], amplitudes[there])
         if len(carriers := np.flatnonzero(totals > CARRIER_LOG2)) >= min_patients:
-            peaks.append(Peak(sign, start, stop, log_e, carriers, changes, weights))
+            peaks.append(Peak(own.sign, start, stop, log_e, carriers, changes, weights))
         weights, amplitudes = weights * ~there, amplitudes * ~there
     return peaks
 
 
-class _Tested(NamedTuple):
-    """Changes on one chromosome, counted from its first marker."""
-
-    patient: Ints
-    start: Ints
-    stop: Ints
-    height: Floats
-    # The part of the chromosome on which the patient was measured.
-    measured: Floats
-
-    def take(self, rows: Bools) -> "_Tested":
-        return _Tested._make(column[rows] for column in self)
+def _nearness_to_ends(changes: Tested, n: int) -> Floats:
+    """From 1 at each end, falling away as the changes from that end do."""
+    shares = np.zeros(len(changes.height))
+    for ends in (changes.start == 0, changes.stop == n):
+        shares[ends] = changes.height[ends] / changes.height[ends].sum()
+    return coverage(changes.start, changes.stop, shares, n)
 
 
-def _peeled(left: _Tested, positions: Ints, log_share: float) -> Iterator[tuple[int, int, float]]:
+def _peeled(
+    left: Tested, bias: _Bias, positions: Ints, log_share: float
+) -> Iterator[tuple[int, int, float]]:
     """Each summit, highest first, with its log E. Only strong peaks leave the null."""
     summits: list[int] = []
     log_expected = None
     while len(left.height):
-        log_expected = log_expected or _null_of(left, summits, positions)
+        log_expected = log_expected or _null_of(left, summits, positions, bias)
         total = coverage(left.start, left.stop, left.height, len(positions))
         level = total.max() - _SAME_HEIGHT
         summit = int(np.argmax(total >= level))
-        if (log_e := log_expected(total[summit]) - log_share) == math.inf:
+        if log_expected(total[summit], None) == math.inf:
             return
         stop = summit + int(np.append(total[summit:] < level, True).argmax())
         there = (left.start < stop) & (summit < left.stop)
         at_end = there & ((left.start == 0) | (left.stop == len(positions)))
+        log_e = log_expected(total[summit], summit) - log_share
         yield summit, stop, log_e + math.log(TELOMERE_E) * left.height[at_end].sum() / total[summit]
         left = left.take(~there)
         summits.append(summit)
@@ -143,13 +128,15 @@ def _peeled(left: _Tested, positions: Ints, log_share: float) -> Iterator[tuple[
             log_expected = None
 
 
-def _null_of(changes: _Tested, summits: list[int], positions: Ints) -> Callable[[float], float]:
-    """From a height to the log of the number of peaks that shifts would make as high."""
+def _null_of(
+    changes: Tested, summits: list[int], positions: Ints, bias: _Bias
+) -> Callable[[float, int | None], float]:
+    """From a height, and its marker, to the log of the number of chance peaks that are as high."""
     n = len(positions)
     profiles = stacked(changes.patient, changes.start, changes.stop, changes.height, n)
     null = ExactNull(SamplesOnBackground([profiles], intervals([0, n]), map), 1)
     if not null.samples.vary():
-        return lambda _: math.inf
+        return lambda *_: math.inf
     # Shifts spread the changes over the whole chromosome. But they can lie only where their
     # patients were measured, and between the summits that were peeled off, so they are denser.
     # Where markers are uneven, they may be placed at random along those or along the bases.
@@ -161,8 +148,15 @@ def _null_of(changes: _Tested, summits: list[int], positions: Ints) -> Callable[
     )
     mean = max(float(changes.height @ (own / changes.measured).clip(0, 1)) for own in chances)
     shifted_mean = float(changes.height @ size) / n
-    passengers, scale = (1 + UNEVENNESS) * mean, math.sqrt(shifted_mean / mean)
-    return lambda height: null.log_expected_above_mean((height - passengers) * scale)
+
+    def log_expected(height: float, marker: int | None) -> float:
+        usual = mean
+        if marker is not None:
+            usual += bias.excused[marker] + bias.nearness[marker] * max(bias.pile - mean, 0)
+        excess = height - (1 + UNEVENNESS) * usual
+        return null.log_expected_above_mean(excess * math.sqrt(shifted_mean / usual))
+
+    return log_expected
 
 
 def _chance_to_cover(size: Ints, summits: Ints, n: int) -> Floats:
@@ -173,20 +167,3 @@ def _chance_to_cover(size: Ints, summits: Ints, n: int) -> Floats:
     places = (gaps[:, None] - size).clip(0)
     chance: Floats = np.minimum(size, places.max(axis=0)) / places.sum(axis=0).clip(1)
     return chance
-
-
-def _focality(length: Ints, span: int) -> Floats:
-    """From 1 for a focal change to 0 for a broad one."""
-    broad = span / 2 + 1
-    focal = min(FOCAL_BASES, broad / 10)
-    focality: Floats = np.clip(np.log(broad / length) / math.log(broad / focal), 0, 1)
-    return focality
-
-
-def _markers_measured(cohort: Cohort, first: int, last: int) -> Floats:
-    """For each patient, in the best covered sample."""
-    measured = np.ones(len(cohort.patient_names))
-    np.maximum.at(
-        measured, cohort.patients, observed_totals(cohort.profiles, intervals([first, last]))[1]
-    )
-    return measured
