@@ -81,6 +81,7 @@ TARGET_RULES = {
     "telomeric changes count less": (weighing, "TELOMERE_WEIGHT", 1),
     "telomeric peaks are likelier": (peeling, "TELOMERE_E", 1),
     "whole arms do not count": (weighing, "_are_arms", _nowhere),
+    "small steps do not count": (weighing, "LEAST_HEIGHT", 0),
     "unstable genomes count less": (weighing, "_patient_weights", lambda _, n: np.ones(n)),
     "the usual pile at telomeres": (peeling, "_usual_pile", lambda *_: 0),
     "uneven passengers": (peeling, "UNEVENNESS", 0),

@@ -162,7 +162,9 @@ class CnvFindings(Findings):
         if event not in calls.index:
             names = [first_few(own.index) for own in (self.target_calls, calls) if len(own)]
             has = " and ".join(names) or "none"
-            raise InputError(f"This result has no event {event!r}, nor such a target. It has {has}.")
+            raise InputError(
+                f"This result has no event {event!r}, nor such a target. It has {has}."
+            )
         measured = self.event_amplitudes.loc[event].notna()
         return calls.loc[event, measured].astype(bool).rename_axis("sample")
 

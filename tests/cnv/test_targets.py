@@ -169,8 +169,7 @@ def test_targets_are_saved_and_are_the_same_on_any_threads(tmp_path):
 
 
 def test_a_lost_arm_is_no_target_but_a_deletion_on_it_is():
-    toy = Toy(150)
-    toy.values *= 0.5
+    toy = quiet(150)
     for sample in range(90):
         toy.add(1, 0, 25 + sample % 2, -0.6, [sample]).add(2, 0, 30, -0.6, [sample + 40])
     around(toy, 2, 12, -1, range(0, 150, 10))

@@ -26,6 +26,8 @@ TELOMERE_WEIGHT = 0.3
 COMMON_BREAK, _SAME_BREAK = 4, 0.01
 # Added to each patient's number of changes, so that a few more or less do not matter.
 _FEW_CHANGES = 3
+# In log2.
+LEAST_HEIGHT = 0.1
 # Inferred markers are a little denser at a target. Only a weight beyond this is put down to them.
 EVEN_ENOUGH = 1.03
 _MOST_PLACES = 2000
@@ -72,6 +74,9 @@ def weighed(cohort: Cohort, patients: Profiles, sign: int, cap: float) -> Iterat
         start, stop = changes.start - first, changes.stop - first
         # Only what goes beyond the sample's neutral level is gained or lost.
         heights = changes.between(CARRIER_LOG2, cap) * patient_weights[changes.sample]
+        # The small steps of noise pass that level only on a changed arm, and would pile up there.
+        # But once waves are taken out, a small step may be what is left of a large one.
+        heights *= changes.height > (LEAST_HEIGHT if cohort.doubt is None else 0)
         heights *= np.where((start == 0) | (stop == last - first), TELOMERE_WEIGHT, 1)
         favour = _favour(stop - start, heights, positions)
         heights *= _by_length(changes.length, span)
