@@ -84,13 +84,13 @@
 #'   Default: no limit.
 #' @param broadLength An event is broad from this many bases, or from half of
 #'   its chromosome.
-#' @param minPatients Patients who must carry an event.
+#' @param minPatients Patients who must carry a target or an event.
 #' @param keepArtefacts Test the input as it is. By default probe dropouts,
 #'   germline variants, oversegmented samples, shared noise and centromeres are
 #'   set aside first, except with the paper method.
 #' @param resamples Resampled cohorts behind each peak's interval; 0 skips the
 #'   peaks.
-#' @param confidence Confidence of the peak intervals.
+#' @param confidence Confidence of the targets' gene sets, and of the peaks.
 #' @param assay Name or number of the assay of a SummarizedExperiment; by
 #'   default the first. Of a MultiAssayExperiment, the experiment; by default
 #'   the only one that fits.

@@ -199,7 +199,7 @@ Default: no limit.}
 \item{broadLength}{An event is broad from this many bases, or from half of
 its chromosome.}
 
-\item{minPatients}{Patients who must carry an event.}
+\item{minPatients}{Patients who must carry a target or an event.}
 
 \item{keepArtefacts}{Test the input as it is. By default probe dropouts,
 germline variants, oversegmented samples, shared noise and centromeres are
@@ -208,7 +208,7 @@ set aside first, except with the paper method.}
 \item{resamples}{Resampled cohorts behind each peak's interval; 0 skips the
 peaks.}
 
-\item{confidence}{Confidence of the peak intervals.}
+\item{confidence}{Confidence of the targets' gene sets, and of the peaks.}
 
 \item{assay}{Name or number of the assay of a SummarizedExperiment; by
 default the first. Of a MultiAssayExperiment, the experiment; by default

@@ -271,17 +271,20 @@ def test_the_readout_belongs_to_its_picture(visit, planted, target_at):
 
 def test_the_keyboard_and_back(visit, hnsc):
     page = visit(hnsc, "/targets")
-    table = page.table("targets.tsv").search("loss")
+    table = page.table("targets.tsv").search("target")
     page.press(Keys.TAB, Keys.TAB, Keys.TAB)
     assert page.run("return document.activeElement.textContent") == "Show more rows"
-    page.type("main input", "loss")
+    page.type("main input", "target")
     chosen = table.columns["target"][39]
     page.press(Keys.TAB, Keys.TAB, *[Keys.DOWN] * 40, Keys.ENTER)
     assert is_in_view(page.wait_for(chosen), "h2")
     assert page.run("return document.activeElement.tagName") == "H2"
 
     page.browser.back()
-    assert set(page.wait_for("/targets").table("targets.tsv").columns["direction"]) == {"loss"}
+    assert (
+        page.wait_for("/targets").run("return document.querySelector('main input').value")
+        == "target"
+    )
     assert page.run("return document.activeElement.textContent") == chosen
     assert is_in_view(page, "tbody tr:nth-child(40) td:first-child")
     page.click("tbody tr:nth-child(45) td.chance")

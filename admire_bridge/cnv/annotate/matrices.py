@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.annotate.calls import called_from_copies, calls_of, thresholds_of
 from admire_bridge.cnv.annotate.regions import DECIMALS, markers_near_genes
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.copies import loh_of, sample_lowest
+from admire_bridge.cnv.core.copies import loh_of
 from admire_bridge.cnv.core.profiles import Profiles
-from admire_bridge.cnv.core.restriction import sample_means
+from admire_bridge.cnv.core.restriction import sample_lowest, sample_means
 from admire_bridge.folders.number_rows import Rows, write_rows
 from admire_bridge.folders.saved_tables import PLAIN_NAME, write_tsv
 from admire_bridge.numeric.types import Floats

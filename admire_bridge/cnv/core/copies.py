@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from admire_bridge.cnv.core.profiles import Profiles
-from admire_bridge.cnv.core.restriction import run_at
 from admire_bridge.numeric.types import Floats, Ints
-from admire_bridge.runtime.jit import kernel
 
 # The log2 ratio of zero copies: well past the cap, so that it counts as the deepest of losses.
 DEEPEST_LOSS = -5.0
@@ -56,26 +54,3 @@ def whole(copies: Floats) -> Floats:
 def loh_of(minor: Floats) -> Floats:
     """1 where an allele is gone, whatever the copies of the other; NaN stays."""
     return np.where(np.isnan(minor), minor, whole(minor) == 0)
-
-
-def sample_lowest(profiles: Profiles, first: Ints, stop: Ints) -> Floats:
-    """Regions x samples: the lowest of the measured values at the markers first:stop, or NaN."""
-    return _lowest(*profiles, first.astype(np.int64), stop.astype(np.int64))
-
-
-@kernel
-def _lowest(
-    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, first: Ints, stop: Ints
-) -> Floats:
-    lowest = np.empty((len(first), len(stop_offsets)))
-    for sample in range(len(stop_offsets)):
-        own = values[offsets[sample] : offsets[sample + 1]]
-        own_stops = stops[stop_offsets[sample] :][: len(own)]
-        for row in range(len(first)):
-            marker, run, least = first[row], run_at(own_stops, first[row]), np.nan
-            while marker < stop[row]:
-                if np.isnan(least) or own[run] < least:
-                    least = own[run]
-                marker, run = own_stops[run], run + 1
-            lowest[row, sample] = least
-    return lowest

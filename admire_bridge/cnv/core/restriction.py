@@ -181,3 +181,26 @@ def _total_of_markers(values: Floats) -> tuple[float, int]:
         total += values[i] if measured else 0.0
         count += measured
     return total, count
+
+
+def sample_lowest(profiles: Profiles, first: Ints, stop: Ints) -> Floats:
+    """Regions x samples: the lowest of the measured values at the markers first:stop, or NaN."""
+    return _lowest(*profiles, first.astype(np.int64), stop.astype(np.int64))
+
+
+@kernel
+def _lowest(
+    values: Floats, offsets: Ints, stops: Ints, stop_offsets: Ints, first: Ints, stop: Ints
+) -> Floats:
+    lowest = np.empty((len(first), len(stop_offsets)))
+    for sample in range(len(stop_offsets)):
+        own = values[offsets[sample] : offsets[sample + 1]]
+        own_stops = stops[stop_offsets[sample] :][: len(own)]
+        for row in range(len(first)):
+            marker, run, least = first[row], run_at(own_stops, first[row]), np.nan
+            while marker < stop[row]:
+                if np.isnan(least) or own[run] < least:
+                    least = own[run]
+                marker, run = own_stops[run], run + 1
+            lowest[row, sample] = least
+    return lowest

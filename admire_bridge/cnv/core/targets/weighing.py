@@ -30,6 +30,8 @@ _FEW_CHANGES = 3
 LEAST_HEIGHT = 0.1
 # Inferred markers are a little denser at a target. Only a weight beyond this is put down to them.
 EVEN_ENOUGH = 1.03
+# Heavier changes lengthen the tail of the sum far more than they raise its mean.
+FAVOUR_TIMES = 5
 _MOST_PLACES = 2000
 
 
@@ -108,7 +110,7 @@ def _favour(size: Ints, heights: Floats, positions: Ints) -> Floats:
             ]
             expected += mass * sums[0] / sums[1]
     favour: Floats = np.repeat(expected - EVEN_ENOUGH * expected.mean(), step)[:n].clip(0)
-    return favour
+    return FAVOUR_TIMES * favour
 
 
 def _patient_weights(changes: Changes, n_patients: int) -> Floats:
