@@ -10,9 +10,9 @@ from cnv_study import arguments, events_of, repeated, show
 
 import admire_bridge as ab
 from admire_bridge.cnv.analysis import method_for
-from admire_bridge.cnv.core.event import GAIN
 from admire_bridge.cnv.core.evidence import gather_evidence
 from admire_bridge.cnv.core.intervals import stretches
+from admire_bridge.cnv.core.profiles import GAIN
 from admire_bridge.cnv.options import CnvOptions
 from admire_bridge.cnv.prepare import build_cohort
 from admire_bridge.cnv.simulation import passengers, plant, with_noise

@@ -12,12 +12,13 @@ from admire_bridge.cnv.core.artefacts.cleaning import Cleaned, SetAside, blind_s
 from admire_bridge.cnv.core.calibrated import Calibrated
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.error_control import control_fdr
-from admire_bridge.cnv.core.event import GAIN, Event
+from admire_bridge.cnv.core.event import Event
 from admire_bridge.cnv.core.markers import Markers
 from admire_bridge.cnv.core.method import Method, Settings
 from admire_bridge.cnv.core.paper import Paper
 from admire_bridge.cnv.core.peaks import PEAK_MARGIN, Peak, PeakFinder, Resampling
 from admire_bridge.cnv.core.procedure import Detection
+from admire_bridge.cnv.core.profiles import GAIN
 from admire_bridge.cnv.core.targets import peeling
 from admire_bridge.cnv.core.targets.confidence import widening
 from admire_bridge.cnv.options import CnvOptions

@@ -12,9 +12,9 @@ from admire_bridge.cnv.annotate.regions import markers_within
 from admire_bridge.cnv.core.artefacts.cleaning import SetAside
 from admire_bridge.cnv.core.changes import coverage
 from admire_bridge.cnv.core.cohort import BlindSpots, Cohort
-from admire_bridge.cnv.core.event import GAIN
 from admire_bridge.cnv.core.intervals import Intervals, stretches
 from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.profiles import GAIN
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.genome.names import bare_name
 from admire_bridge.genome.receptors import receptor_loci

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from admire_bridge.cnv.core.calling import COPIES, Thresholds
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
-from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.cnv.core.profiles import GAIN, LOSS, Profiles
 from admire_bridge.numeric.types import Bools, Floats
 
 # Thresholds are rounded, so that a value exactly at one is never beyond it.

@@ -12,7 +12,7 @@ from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.core.associations.burden import Burden
 from admire_bridge.cnv.core.associations.logistic import beyond, design_of, effect_of
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.genome.names import natural_key
 from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Bools, Floats

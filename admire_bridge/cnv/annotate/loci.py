@@ -9,7 +9,7 @@ import pandas as pd
 from admire_bridge.cnv.annotate.regions import markers_of_genes, markers_within
 from admire_bridge.cnv.annotate.spared import SPARED
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.cnv.core.targets.confidence import ByChanges, ByMeans, Scorer, confidence_set
 from admire_bridge.cnv.core.targets.peeling import Peak
 from admire_bridge.genome.gene_types import are_coding

@@ -9,7 +9,7 @@ from admire_bridge.cnv.annotate.calls import as_called, thresholds_of
 from admire_bridge.cnv.annotate.regions import DECIMALS, patient_means
 from admire_bridge.cnv.core.carriers import CARRIER_LOG2, levels_around
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.types import Bools, Floats, Ints
 

@@ -13,8 +13,8 @@ from admire_bridge.cnv.annotate.loci import Locator, Locus
 from admire_bridge.cnv.annotate.reference import Reference
 from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.cnv.core.targets.peeling import Peak
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.multiple_testing import q_values

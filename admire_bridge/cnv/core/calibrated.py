@@ -11,13 +11,14 @@ from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.artefacts.cleaning import DROPOUT, blind_spot_at
 from admire_bridge.cnv.core.artefacts.variants import are_dropouts
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS, Event, Fit, Region, Search
+from admire_bridge.cnv.core.event import Event, Fit, Region, Search
 from admire_bridge.cnv.core.evidence import Evidence
 from admire_bridge.cnv.core.intervals import Intervals, stretches
 from admire_bridge.cnv.core.long_gaps import with_gaps_copied
 from admire_bridge.cnv.core.method import Method, Settings
 from admire_bridge.cnv.core.null.exact import ExactModel
 from admire_bridge.cnv.core.probe_noise import probe_bias, probe_noise
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.runtime.parallel import Mapper
 
 CAP = 1.5

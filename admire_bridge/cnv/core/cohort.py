@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.calling import Calling
 from admire_bridge.cnv.core.copies import Copies
-from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.intervals import Intervals
 from admire_bridge.cnv.core.markers import Markers
-from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.cnv.core.profiles import GAIN, LOSS, Profiles
 from admire_bridge.numeric.types import Floats
 
 # By the reason: markers at which no change can be believed.

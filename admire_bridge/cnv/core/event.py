@@ -8,8 +8,6 @@ from admire_bridge.cnv.core.null import Null, NullModel
 from admire_bridge.cnv.core.profiles import Profiles
 from admire_bridge.numeric.types import Floats
 
-GAIN, LOSS = 1, -1
-
 
 @dataclass(frozen=True, eq=False)
 class Search:

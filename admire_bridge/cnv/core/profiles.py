@@ -10,6 +10,8 @@ from admire_bridge.numeric.types import Floats, Ints
 from admire_bridge.runtime import scratch
 from admire_bridge.runtime.parallel import Mapper
 
+GAIN, LOSS = 1, -1
+
 
 class Profiles(NamedTuple):
     """Each sample's runs tile all the markers; NaN is a run without a measurement.

@@ -8,8 +8,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.markers import Markers
+from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.cnv.prepare.alleles import loh_signal, neutral_copies, place_copies
 from admire_bridge.cnv.prepare.baseline import SexChromosomes, centre, level_sex_chromosomes
 from admire_bridge.cnv.prepare.calls import calling_of

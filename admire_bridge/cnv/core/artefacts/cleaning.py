@@ -17,9 +17,8 @@ from admire_bridge.cnv.core.changes import (
     without_needless_breaks,
 )
 from admire_bridge.cnv.core.cohort import BlindSpots, Cohort
-from admire_bridge.cnv.core.event import GAIN, LOSS
 from admire_bridge.cnv.core.intervals import Intervals, clipped, shared_with, size, stretches
-from admire_bridge.cnv.core.profiles import Profiles
+from admire_bridge.cnv.core.profiles import GAIN, LOSS, Profiles
 from admire_bridge.numeric.types import Bools, Floats, Ints
 from admire_bridge.runtime import scratch
 

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from admire_bridge.cnv.core.cohort import Cohort
-from admire_bridge.cnv.core.event import GAIN
+from admire_bridge.cnv.core.profiles import GAIN
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.cnv.core.targets.peeling import Peak
 from admire_bridge.numeric.types import Bools, Floats, Ints
