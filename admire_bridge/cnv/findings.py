@@ -33,7 +33,7 @@ from admire_bridge.cnv.annotate.spared import SPARED, are_spared
 from admire_bridge.cnv.annotate.states import States
 from admire_bridge.cnv.annotate.targets import target_tables, targets_among
 from admire_bridge.cnv.cohort_tables import SAMPLES, cohort_from_tables
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.folders.findings import Findings
 from admire_bridge.genome.annotation import no_rows

@@ -7,7 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2, amplitudes, own_background
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
+from admire_bridge.cnv.core.carriers import amplitudes, own_background
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.event import Event, Fit, Region, Search
 from admire_bridge.cnv.core.fitting import iterated_fit, tested_against

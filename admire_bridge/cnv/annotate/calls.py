@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from admire_bridge.cnv.core.calling import COPIES, Thresholds
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2, COPIES, Thresholds
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.profiles import GAIN, LOSS, Profiles
 from admire_bridge.numeric.types import Bools, Floats

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.annotate.regions import markers_within
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.types import Bools, Floats

@@ -7,7 +7,8 @@ import pandas as pd
 
 from admire_bridge.cnv.annotate.calls import as_called, thresholds_of
 from admire_bridge.cnv.annotate.regions import DECIMALS, patient_means
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2, levels_around
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
+from admire_bridge.cnv.core.carriers import levels_around
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.profiles import GAIN, LOSS
 from admire_bridge.cnv.core.restriction import sample_means

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from admire_bridge.numeric.types import Floats
 
+# From this log2 ratio on, a sample carries a gain or a loss.
+CARRIER_LOG2 = 0.1
+
 RATIOS, CORRECTED, COPIES, LOH = "ratios", "corrected ratios", "copies", "LOH"
 # Copies. In a near-haploid tumour, three are no amplification.
 _LEAST_AMPLIFIED = 5

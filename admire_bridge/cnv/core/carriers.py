@@ -12,7 +12,6 @@ from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.arrays import medians_in_place
 from admire_bridge.numeric.types import Floats, Ints
 
-CARRIER_LOG2 = 0.1
 # Bases to either side. A change of more than this length would set their median itself.
 SURROUNDINGS = 10_000_000
 _BINS_AROUND = 41

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from admire_bridge.cnv.core.calling import (
+    CARRIER_LOG2,
     COPIES,
     CORRECTED,
     LOH,
@@ -14,11 +15,9 @@ from admire_bridge.cnv.core.calling import (
     Thresholds,
     borders_in_copies,
 )
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.copies import whole
 from admire_bridge.cnv.core.purity import Mixtures
-from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.selection import Annotations
 from admire_bridge.genome.names import are_autosomes
@@ -73,6 +72,9 @@ def calling_of(
 
 def window_levels(cohort: Cohort) -> Floats:
     """Windows of the autosomes x samples."""
+    # Only a cohort with purities needs it, and numba takes longer to import than reading does.
+    from admire_bridge.cnv.core.restriction import sample_means
+
     markers = cohort.markers
     cuts = np.union1d(np.linspace(0, len(markers), _WINDOWS + 1).astype(np.int64), markers.bounds)
     autosomal = np.repeat(are_autosomes(markers.chromosomes), np.diff(markers.bounds))[cuts[:-1]]

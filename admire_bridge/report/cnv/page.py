@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from admire_bridge.cnv.cohort_tables import SAMPLES
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.findings import (
     ARTEFACTS,
     EVENT_GENES,

@@ -8,7 +8,7 @@ import numpy as np
 from admire_bridge.cnv.core.artefacts.oversegmented import flattened, oversegmented
 from admire_bridge.cnv.core.artefacts.shared_noise import SharedNoise
 from admire_bridge.cnv.core.artefacts.variants import DROPOUT_BASES, are_dropouts, germline_loci
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import (
     Changes,
     changes_of,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import Changes, coverage
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import Intervals, stretches

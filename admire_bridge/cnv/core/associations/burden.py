@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.numeric.types import Floats

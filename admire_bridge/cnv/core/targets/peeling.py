@@ -16,7 +16,7 @@ import numpy as np
 from admire_bridge.cnv.core.aggregate import patient_profiles
 from admire_bridge.cnv.core.artefacts.shared_noise import FEWEST_CHROMOSOMES
 from admire_bridge.cnv.core.calibrated import MASK_LEVEL
-from admire_bridge.cnv.core.carriers import CARRIER_LOG2
+from admire_bridge.cnv.core.calling import CARRIER_LOG2
 from admire_bridge.cnv.core.changes import Changes, coverage, stacked
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.intervals import intervals
