@@ -28,8 +28,8 @@ COMMON_BREAK, _SAME_BREAK = 4, 0.01
 _FEW_CHANGES = 3
 # In log2.
 LEAST_HEIGHT = 0.1
-# Inferred markers are a little denser at a target. Only a weight beyond this is put down to them.
-EVEN_ENOUGH = 1.03
+# Inferred markers are a little denser at a target. Up to this ratio of weights they count as even.
+EVEN_ENOUGH = 1.3
 # Heavier changes lengthen the tail of the sum far more than they raise its mean.
 FAVOUR_TIMES = 5
 _MOST_PLACES = 2000
@@ -109,7 +109,9 @@ def _favour(size: Ints, heights: Floats, positions: Ints) -> Floats:
                 for w in (weights, np.ones(len(starts)))
             ]
             expected += mass * sums[0] / sums[1]
-    favour: Floats = np.repeat(expected - EVEN_ENOUGH * expected.mean(), step)[:n].clip(0)
+    if expected.max() <= EVEN_ENOUGH * expected.mean():
+        return np.zeros(n)
+    favour: Floats = np.repeat(expected - expected.mean(), step)[:n].clip(0)
     return FAVOUR_TIMES * favour
 
 
