@@ -31,8 +31,7 @@ def admire(data: object, **options: object) -> CnvResult | CnvCohorts:
     if settings.by is not None:
         plan = Plan(data, settings)
         return CnvCohorts.of(plan.record, dict(results_of(plan.findings(), flavour)))
-    found = study_alone(data, settings)
-    return CnvResult(found.record, found.tables, flavour)
+    return CnvResult.of(study_alone(data, settings), flavour)
 
 
 @accepting_r_objects

@@ -252,7 +252,7 @@ class CnvFindings(Findings):
         targets = targets_among(loci, options["fdr"], options["fwer"])
         reference = Reference(tables[GENES], tables[BANDS], None)
         tables[TARGETS], tables[TARGET_STATES] = target_tables(
-            targets, events, reference, self.cohort, map
+            targets, events, reference, self.cohort, self._arm_values
         )
         tables[ARTEFACTS] = artefacts_table([], self.cohort, tables[BANDS])
         note = "taken from the events of an older result; run again to set artefacts aside"

@@ -58,6 +58,7 @@ from admire_bridge.cnv.prepare.pipeline import prepare
 from admire_bridge.cnv.prepare.sheet_columns import named_apart, variable, whole_sheet
 from admire_bridge.cnv.prepare.subsets import Candidates
 from admire_bridge.cnv.read.selection import Annotations
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import AdmireWarning, InputError, first_few
 from admire_bridge.runtime.parallel import one_blas_thread, thread_map
@@ -104,10 +105,10 @@ class Study:
             self.record["understood"]["normals"] = self.normals.summary()
         self._record_set_aside(cohort, found)
         tables = self._annotated(cohort, found) | cohort_to_tables(cohort)
-        tables |= self._targets(cohort, found, tables[EVENTS])
+        findings = CnvFindings(self.record, tables)
+        tables |= self._targets(cohort, found, tables[EVENTS], findings.arm_values.to_numpy())
         tables[SAMPLES]["oversegmented"] = found.oversegmented
         tables[SAMPLES] = tables[SAMPLES].assign(**sample_columns(cohort))
-        findings = CnvFindings(self.record, tables)
         if self.groups is not None:
             with one_blas_thread():
                 tables |= _compared(findings, cohort, self.groups)
@@ -147,7 +148,7 @@ class Study:
         }
 
     def _targets(
-        self, cohort: Cohort, found: Analysis, events: pd.DataFrame
+        self, cohort: Cohort, found: Analysis, events: pd.DataFrame, arm_values: Floats
     ) -> dict[str, pd.DataFrame]:
         options, reference = self.options, self.reference
         locator = Locator(reference.genes, cohort, options.confidence)
@@ -156,8 +157,7 @@ class Study:
         else:
             loci = loci_of_peaks(found.focal_peaks, locator, options.fdr, options.fwer)
         loci = targets_among(loci, options.fdr, options.fwer)
-        with thread_map(options.threads) as mapper:
-            targets, states = target_tables(loci, events, reference, cohort, mapper)
+        targets, states = target_tables(loci, events, reference, cohort, arm_values)
         flagged = flags(targets.assign(extent="focal"), targets["summit"], reference, self.normals)
         targets["flag"] = with_flags(targets["flag"], flagged)
         return {TARGETS: targets, TARGET_STATES: states}

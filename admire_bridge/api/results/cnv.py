@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -42,6 +42,13 @@ class CnvResult(CnvFindings, Drawn):
     """
 
     flavour: str = FLAVOURS[0]
+
+    @classmethod
+    def of(cls, findings: CnvFindings, flavour: str) -> Self:
+        """It keeps what the findings have cached, such as the arms' medians."""
+        result = cls(findings.record, findings.tables, flavour)
+        vars(result).update(vars(findings), flavour=flavour)
+        return result
 
     @property
     def targets(self) -> PyRanges:

@@ -122,7 +122,7 @@ def results_of(
     findings: Iterable[tuple[str, CnvFindings]], flavour: str = FLAVOURS[0]
 ) -> Iterator[tuple[str, CnvResult]]:
     """Unlike a loop, `starmap` keeps no cohort alive while the next is analysed."""
-    return starmap(lambda name, own: (name, CnvResult(own.record, own.tables, flavour)), findings)
+    return starmap(lambda name, own: (name, CnvResult.of(own, flavour)), findings)
 
 
 def expected_cohort_files(

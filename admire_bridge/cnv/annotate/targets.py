@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from admire_bridge.cnv.analysis import LEAST_E_VALUE
-from admire_bridge.cnv.annotate.arms import arm_medians, arms_of
 from admire_bridge.cnv.annotate.genes import band_spans, gene_list, text_column
 from admire_bridge.cnv.annotate.loci import Locator, Locus
 from admire_bridge.cnv.annotate.reference import Reference
@@ -19,7 +18,6 @@ from admire_bridge.cnv.core.targets.peeling import Peak
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.multiple_testing import q_values
 from admire_bridge.numeric.types import Bools, Floats
-from admire_bridge.runtime.parallel import Mapper
 
 FRAGILE = "fragile site"
 # Transcription of a gene this long can last into its replication, and breaks it.
@@ -75,11 +73,14 @@ def _one_for_each_gene(loci: Iterable[Locus]) -> list[Locus]:
 
 
 def target_tables(
-    loci: list[Locus], events: pd.DataFrame, reference: Reference, cohort: Cohort, mapper: Mapper
+    loci: list[Locus],
+    events: pd.DataFrame,
+    reference: Reference,
+    cohort: Cohort,
+    arm_values: Floats,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The targets, and the states of the samples at them."""
     first, stop, sign = np.array([(o.first, o.stop, o.sign) for o in loci], int).reshape(-1, 3).T
-    arm_values = arm_medians(arms_of(reference.bands, cohort.markers), cohort, mapper)
     states = States.at(first, stop, sign, cohort, arm_values)
     of_patients, markers = states.of_patients(cohort), cohort.markers
     table = _table(loci, of_patients, events, reference.genes, reference.bands, markers)
