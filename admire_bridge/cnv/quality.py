@@ -47,13 +47,14 @@ def check_cohort(data: object, settings: InputOptions) -> CohortCheck:
     with thread_map(None) as mapper:
         prepared = prepare(data, settings, audit, join_by_default=True, mapper=mapper)
     cohort = prepared.cohort
+    stated = list(map(prepared.annotations.described.of, cohort.samples))
     samples = pd.DataFrame(
         {
             "sample": cohort.samples,
             "patient": [cohort.patient_names[patient] for patient in cohort.patients],
             "sex": prepared.sexes.tolist(),
-            "purity": [own.purity for own in prepared.stated],
-            "ploidy": [own.ploidy for own in prepared.stated],
+            "purity": [own.purity for own in stated],
+            "ploidy": [own.ploidy for own in stated],
             "segments": pd.array(prepared.n_segments, "Int64"),
             "center": prepared.centres,
             "x_level": prepared.x_levels,

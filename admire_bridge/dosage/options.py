@@ -3,34 +3,23 @@
 # ruff: noqa: RUF009
 
 from dataclasses import dataclass
-from typing import Any
 
 from admire_bridge.expression.options import PermutationOptions
 from admire_bridge.runtime.errors import InputError
 from admire_bridge.runtime.options import AnalysisOptions, Options, option
 
 
-def _as_in_twilight(name: str) -> Any:
-    spec = PermutationOptions.specs()[name]
-    return option(spec.default, spec.help, spec.kind, choices=spec.choices, within=spec.within)
-
-
 @dataclass(frozen=True, kw_only=True)
 class DosageOptions(AnalysisOptions):
-    sample_sheet: object = _as_in_twilight("sample_sheet")
-    adjust: list[str] | None = _as_in_twilight("adjust")
+    sample_sheet: object = PermutationOptions.shared("sample_sheet")
+    adjust: list[str] | None = PermutationOptions.shared("adjust")
     block: str | None = option(
         None,
         "Column of blocks, such as batch or subtype: permute within them, and remove their means.",
         str,
     )
     hidden: bool = option(True, "Estimate hidden factors, such as purity, and adjust for them.")
-    hidden_factors: int | None = option(
-        None,
-        "Adjust for this many hidden factors; by default for those that stand out from the noise.",
-        int,
-        within=(1, 100),
-    )
+    hidden_factors: int | None = PermutationOptions.shared("hidden_factors")
     min_expression: float = option(
         0.5,
         "Leave out a gene unless half of the patients have this much of it, in parts per million "
@@ -44,11 +33,11 @@ class DosageOptions(AnalysisOptions):
         choices=("normal", "pearson", "spearman"),
     )
     fdr: float = option(0.05, "Call a gene responsive at this false discovery rate.", within=(0, 1))
-    transform: str | None = _as_in_twilight("transform")
+    transform: str | None = PermutationOptions.shared("transform")
     min_present: float = option(
         0.5, "Share of the patients in which a gene needs both values to be tested.", within=(0, 1)
     )
-    permutations: int = _as_in_twilight("permutations")
+    permutations: int = PermutationOptions.shared("permutations")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.annotate.genes import genes_of
 from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.dosage.core.drivers import driver_weights
 from admire_bridge.dosage.findings import TARGET_COLUMNS
@@ -10,11 +11,11 @@ from admire_bridge.dosage.findings import TARGET_COLUMNS
 
 def candidates_of(cnv: CnvFindings) -> pd.DataFrame:
     """A row for each target and gene of its confidence set, with its rank by copy number."""
-    targets = cnv.to_frame("targets").dropna(subset="genes")
+    targets = cnv.to_frame("targets")
     rows = [
         (target.target, target.direction, gene, rank)
         for target in targets.itertuples()
-        for rank, gene in enumerate(target.genes.split(","), 1)
+        for rank, gene in enumerate(genes_of(target.genes), 1)
     ]
     table = pd.DataFrame(rows, columns=["target", "direction", "gene", "copy_rank"])
     return table[table["gene"].isin(cnv.genes["gene"])].astype({"copy_rank": np.int64})

@@ -12,6 +12,7 @@ from admire_bridge.expression.core.design import Design
 from admire_bridge.expression.core.ranks import ranks
 from admire_bridge.expression.core.regression import TILE_GENES, residual_tiles
 from admire_bridge.expression.core.scores import LinearScorer
+from admire_bridge.numeric.arrays import group_means
 from admire_bridge.numeric.types import Bools, Floats, Ints
 
 PILOT_GENES = 4000  # enough to learn what all genes share
@@ -141,13 +142,7 @@ class Study:
         """The mean of each unit's values, in each row."""
         if self.units.max() + 1 == len(self.units):
             return values
-        order = np.argsort(self.units, kind="stable")
-        starts = np.unique(self.units[order], return_index=True)[1]
-        sums, present = (
-            np.add.reduceat(part[:, order], starts, axis=1, dtype=float)
-            for part in (np.nan_to_num(values), ~np.isnan(values))
-        )
-        return np.asarray(sums / np.where(present, present, np.nan))
+        return group_means(values, self.units)
 
     def centred(self) -> Self:
         """With the library sizes at which the bulk of the genes shows no effect."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from admire_bridge.cnv.annotate.genes import genes_of
 from admire_bridge.cnv.annotate.reference import chromosome_numbers
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.findings import EVENTS, TARGETS, CnvFindings
@@ -84,9 +85,7 @@ def _rows(result: CnvFindings) -> list[Row]:
 def _genes_once(targets: pd.DataFrame) -> list[list[str]]:
     """maftools counts a sample again for each peak that lists a gene. So a gene stays with the
     target whose likeliest it is, or else with the strongest."""
-    sets: list[list[str]] = [
-        [] if pd.isna(own) else own.removesuffix(",...").split(",") for own in targets["genes"]
-    ]
+    sets = map(genes_of, targets["genes"])
     rows = list(enumerate(zip(targets["direction"], sets, strict=True)))
     owners: dict[tuple[str, str], int] = {}
     for most in (1, None):

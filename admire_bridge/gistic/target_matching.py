@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.annotate.genes import genes_of
 from admire_bridge.gistic.matching import OURS_ONLY, SHARED, overlaps, widths
 from admire_bridge.numeric.types import Bools
 
@@ -49,8 +50,8 @@ def match_targets(
     ]
     rows = []
     for target, other in zip(*np.nonzero(paired), strict=True):
-        listed = set(_genes(theirs[other]["other_genes"]))
-        both = [gene for gene in _genes(ours[target]["genes"]) if gene in listed]
+        listed = set(genes_of(theirs[other]["other_genes"]))
+        both = [gene for gene in genes_of(ours[target]["genes"]) if gene in listed]
         overlap = "wide" if in_wide[target, other] else "gene"
         pair = {
             "status": SHARED,
@@ -73,10 +74,6 @@ def _name_a_gene_of(naming: pd.DataFrame, listing: pd.DataFrame) -> Bools:
     found = np.zeros((len(naming), len(listing)), bool)
     if "gene" in naming:
         for column, other in enumerate(listing.itertuples()):
-            is_listed = naming["gene"].isin(_genes(other.genes))
+            is_listed = naming["gene"].isin(genes_of(other.genes))
             found[:, column] = is_listed & (naming["direction"] == other.direction)
     return found
-
-
-def _genes(listed: object) -> list[str]:
-    return listed.split(",") if isinstance(listed, str) else []

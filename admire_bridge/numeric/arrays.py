@@ -31,10 +31,10 @@ def starts_run(values: NDArray[np.generic]) -> NDArray[np.bool_]:
 
 
 def in_rows(values: NDArray[np.generic], rows: Ints, length: int) -> NDArray[np.float64]:
-    """A column with the values in the given rows, and NaN in the others."""
-    column = np.full(length, np.nan)
-    column[rows] = values
-    return column
+    """A column or a matrix with the values in the given rows, and NaN in the others."""
+    whole = np.full((length, *values.shape[1:]), np.nan)
+    whole[rows] = values
+    return whole
 
 
 def union(start: NDArray[Number], end: NDArray[Number]) -> tuple[NDArray[Number], NDArray[Number]]:
@@ -56,6 +56,18 @@ def bases_up_to(points: Ints, start: Ints, end: Ints) -> NDArray[np.int64]:
 def bases_within(first: Ints, last: Ints, start: Ints, end: Ints) -> NDArray[np.int64]:
     """How many bases of a `union` lie in each closed interval from first to last."""
     return bases_up_to(last, start, end) - bases_up_to(first - 1, start, end)
+
+
+def group_means(values: Floats, groups: Ints) -> Floats:
+    """From rows x columns to rows x groups of columns, over the values that are not NaN."""
+    order = np.argsort(groups, kind="stable")
+    firsts = np.unique(groups[order], return_index=True)[1]
+    total, count = (
+        np.add.reduceat(own[:, order], firsts, axis=1, dtype=float)
+        for own in (np.nan_to_num(values), ~np.isnan(values))
+    )
+    means: Floats = total / np.where(count > 0, count, np.nan)
+    return means
 
 
 def weighted_medians(

@@ -12,7 +12,6 @@ from admire_bridge.genome.names import bare_name
 from admire_bridge.numeric.types import Floats
 from admire_bridge.report import palette, style
 
-_COLOURS = {"gain": palette.UP, "loss": palette.DOWN}
 _SIGNS = {"gain": 1, "loss": -1}
 _GISTIC_LEVELS = ("arm", "region", "wide peak")
 _BAR_HEIGHT = 0.72
@@ -49,7 +48,7 @@ def draw_tracks(tracks: pd.DataFrame, chromosomes: pd.DataFrame, matches: pd.Dat
     lower.set_xlim(0, edges[-1])
     if len(names) > 1:
         _mark_chromosomes([upper, lower], names, edges)
-    keys = [Patch(color=colour, label=name) for name, colour in _COLOURS.items()]
+    keys = [Patch(color=colour, label=name) for name, colour in palette.OF_DIRECTION.items()]
     settings = {"frameon": False, "fontsize": style.SMALL_TEXT_SIZE, "ncols": 3}
     figure.legend(handles=[*keys, upper.lines[-1]], loc="outside upper right", **settings)
     return figure
@@ -69,7 +68,9 @@ def _track(
         bottom = _SIGNS[direction] * level - _BAR_HEIGHT / 2
         spans = list(zip(left[own], width[own], strict=True))
         # The outline keeps an event of a few kilobases visible.
-        axes.broken_barh(spans, (bottom, _BAR_HEIGHT), color=_COLOURS[direction], linewidth=0.6)
+        axes.broken_barh(
+            spans, (bottom, _BAR_HEIGHT), color=palette.OF_DIRECTION[direction], linewidth=0.6
+        )
     axes.axhline(0, color=palette.INK, linewidth=0.6)
     marked = is_shared.to_numpy(bool)
     look = {"markeredgewidth": 0.4, "markeredgecolor": "white", "label": "found by both"}

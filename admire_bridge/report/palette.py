@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 UP = "#D55E00"  # higher expression, or a gain
 DOWN = "#0072B2"  # lower expression, or a loss
+OF_DIRECTION = {"gain": UP, "loss": DOWN}
 ACCENT = "#009E73"
 HIGHLIGHT = "#E69F00"
 INK = "#222222"

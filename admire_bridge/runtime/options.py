@@ -73,6 +73,12 @@ class Options:
         return {declared.name: declared.metadata["spec"] for declared in fields(cls)}
 
     @classmethod
+    def shared(cls, name: str) -> Any:
+        """Declare one of these options, as it is, in another class."""
+        spec = cls.specs()[name]
+        return field(default=spec.default, metadata={"spec": spec})
+
+    @classmethod
     def given(cls, keywords: Mapping[str, Any]) -> Self:
         """The options that a caller passed, with a hint for a misspelt one."""
         for name in sorted(keywords.keys() - cls.specs().keys()):

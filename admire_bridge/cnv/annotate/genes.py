@@ -99,3 +99,8 @@ def band_spans(ranges: pd.DataFrame, bands: pd.DataFrame, markers: Markers) -> l
 def gene_list(names: list[str]) -> str:
     text = ",".join(names)
     return text if len(text) <= _LONGEST_LIST else text[:_LONGEST_LIST].rpartition(",")[0] + ",..."
+
+
+def genes_of(listed: object) -> list[str]:
+    """The names in a cell of a column `genes`, which ends in ... if it was cut short."""
+    return [name for name in listed.split(",") if name != "..."] if isinstance(listed, str) else []

@@ -12,7 +12,7 @@ import numpy as np
 
 from admire_bridge.cnv.core.cohort import Cohort
 from admire_bridge.cnv.core.restriction import sample_means
-from admire_bridge.numeric.arrays import medians_in_place
+from admire_bridge.numeric.arrays import group_means, medians_in_place
 from admire_bridge.numeric.exact_sums import upper_tail
 from admire_bridge.numeric.types import Floats, Ints
 
@@ -52,7 +52,7 @@ def outcomes_on_chromosome(cohort: Cohort, places: Sequence[Place]) -> list[Outc
             bins = edges.searchsorted(starts + (stop - first) // 2, "right") - 1
             beyond = (changes - np.fmax(sign * _around(means, bins, r), 0) for r in _REACHES)
             changes = np.mean([own.clip(0) for own in beyond], axis=0)
-        outcomes.append(_tested(_of_patients(changes, cohort.patients)))
+        outcomes.append(_tested(group_means(changes, cohort.patients)))
     return outcomes
 
 
@@ -98,15 +98,3 @@ def _starts(first: int, stop: int, low: int, high: int) -> Ints:
     n = min(room, _PLACES)
     starts: Ints = low + (first - low + np.arange(n) * room // n) % room
     return starts
-
-
-def _of_patients(values: Floats, patients: Ints) -> Floats:
-    """The mean of each patient's samples that have a value."""
-    order = np.argsort(patients, kind="stable")
-    firsts = np.unique(patients[order], return_index=True)[1]
-    total, count = (
-        np.add.reduceat(own[:, order], firsts, axis=1, dtype=float)
-        for own in (np.nan_to_num(values), ~np.isnan(values))
-    )
-    means: Floats = total / np.where(count > 0, count, np.nan)
-    return means

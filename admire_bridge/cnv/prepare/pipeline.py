@@ -19,7 +19,7 @@ from admire_bridge.cnv.prepare.placement import place_probes, place_segments, pr
 from admire_bridge.cnv.prepare.replicates import replicates_among_probes, replicates_among_segments
 from admire_bridge.cnv.prepare.sexes import read_sexes
 from admire_bridge.cnv.prepare.tracks import Runs, Tracks
-from admire_bridge.cnv.read.measurements import Probes, Segments, Stated
+from admire_bridge.cnv.read.measurements import Probes, Segments
 from admire_bridge.cnv.read.options import InputOptions
 from admire_bridge.cnv.read.regions import read_exclusions
 from admire_bridge.cnv.read.segments import Parsed, parse_input
@@ -44,8 +44,6 @@ class Prepared:
     # The median of X after centring, before the sexes are taken out.
     x_levels: NDArray[np.float64]
     sexes: NDArray[np.str_]
-    # As the caller gives them.
-    stated: list[Stated]
     annotations: Annotations
 
 
@@ -143,7 +141,6 @@ def prepare(
         centres[kept],
         x_levels[kept],
         sexes[kept],
-        [annotations.described.of(sample) for sample in samples],
         annotations,
     )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from admire_bridge.cnv.read.options import InputOptions
-from admire_bridge.runtime.options import Options, option
+from admire_bridge.runtime.options import Options, RunOptions, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +18,7 @@ class _OwnOptions(Options):
     bands: object = option(
         None, "Table of chromosome bands; by default the result's, or those of hg19 or hg38.", Path
     )
-    threads: int | None = option(
-        None,
-        "Threads to use; by default every core. The result is the same.",
-        int,
-        within=(1, 1024),
-    )
+    threads: int | None = RunOptions.shared("threads")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,8 +30,9 @@ from admire_bridge.cnv.prepare.sheet_columns import named_apart, whole_sheet
 from admire_bridge.cnv.validate.candidates import Candidates
 from admire_bridge.cnv.validate.options import ValidationOptions
 from admire_bridge.folders.findings import Findings
+from admire_bridge.numeric.arrays import in_rows
 from admire_bridge.numeric.multiple_testing import q_values
-from admire_bridge.numeric.types import Floats, Ints
+from admire_bridge.numeric.types import Floats
 from admire_bridge.runtime.audit import Audit
 from admire_bridge.runtime.errors import InputError, first_few
 from admire_bridge.runtime.parallel import Mapper, thread_map
@@ -146,14 +147,7 @@ def _states(targets: pd.DataFrame, cohort: Cohort, arm_values: Floats) -> States
         places = _places(summits, cohort.markers).combine_first(places)
     first, stop, sign = places[["first", "stop", "sign"]].to_numpy(np.int64).T
     states = States.at(first, stop, sign, cohort, arm_values)
-    return States._make(_spread(own, places.index.to_numpy(), len(targets)) for own in states)
-
-
-def _spread(values: Floats, rows: Ints, n_rows: int) -> Floats:
-    """With NaN in the other rows."""
-    whole = np.full((n_rows, values.shape[1]), np.nan)
-    whole[rows] = values
-    return whole
+    return States._make(in_rows(own, places.index.to_numpy(), len(targets)) for own in states)
 
 
 def _table(

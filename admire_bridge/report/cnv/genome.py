@@ -18,8 +18,9 @@ from admire_bridge.report.charts.chart import (
     width_of,
 )
 from admire_bridge.report.cnv import look
-from admire_bridge.report.cnv.look import COLOURS, Stack
-from admire_bridge.report.cnv.tracks import Tracks, counted, evenly
+from admire_bridge.report.cnv.look import Stack
+from admire_bridge.report.cnv.tracks import Tracks, evenly, some_of
+from admire_bridge.runtime.errors import counted
 
 HEAT_COLUMNS = 1000
 HEAT_ROWS = 600
@@ -62,7 +63,7 @@ def heatmap_chart(tracks: Tracks) -> Chart:
     borders = tracks.origins.iloc[1:]
     heat.add(segments((borders, borders), (0, 1), palette.SOFT))
     _chromosomes(stack, tracks)
-    title = f"{counted(len(samples), len(all_names), 'sample')}; grey: not measured"
+    title = f"{some_of(len(samples), len(all_names), 'sample')}; grey: not measured"
     stack.chart.note(Text(stack.left, 12, title, TEXT, "left"))
     look.add_colour_key(stack.chart, tracks.words.value)
     return stack.finished(4)
@@ -72,7 +73,7 @@ def headline(tracks: Tracks) -> str:
     counts = tracks.targets["direction"].map(tracks.words.of).value_counts().sort_index()
     kinds = ", ".join(f"{direction}: {count:,}" for direction, count in counts.items())
     total = len(tracks.targets)
-    found = f"{counted(total, total, 'target')} ({kinds})" if total else "No target"
+    found = f"{counted(total, 'target')} ({kinds})" if total else "No target"
     patients = len(tracks.cohort.patient_names)
     return f"{found} in {patients:,} patients, at {error_rate(tracks.result.record)}"
 
@@ -121,7 +122,10 @@ def _events(stack: Stack, tracks: Tracks, sign: int) -> None:
     events = tracks.events[tracks.events["direction"].map(look.sign_of) == sign]
     if events.empty:
         return
-    panel, colour = stack.panel(LANE, label="Events"), COLOURS[events["direction"].iloc[0]]
+    panel, colour = (
+        stack.panel(LANE, label="Events"),
+        palette.OF_DIRECTION[events["direction"].iloc[0]],
+    )
     for extent, shade in ("broad", palette.pale(colour)), ("focal", colour):
         own = events[events["extent"] == extent]
         origins = tracks.origins[own["chrom"]].to_numpy()
@@ -143,7 +147,7 @@ def _labels(stack: Stack, tracks: Tracks, targets: pd.DataFrame, sign: int) -> N
     panel = stack.panel(height, Axis(0, height) if sign > 0 else Axis(height, 0))
     moved = stack.x.high * spread(shown["x"].to_numpy() / stack.x.high)
     for target, text, at in zip(shown.itertuples(), texts, moved, strict=True):
-        colour, is_gene = COLOURS[target.direction], pd.notna(target.gene)
+        colour, is_gene = palette.OF_DIRECTION[target.direction], pd.notna(target.gene)
         panel.add(Line([target.x, target.x, at, at], [0, 2, 7, 9], colour, 0.5))
         label = Text(
             at, 10.5, text, 6, "left" if sign > 0 else "right", upright=True, italic=is_gene

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from admire_bridge.cnv.annotate.genes import genes_of
 from admire_bridge.cnv.findings import PEAKS
 from admire_bridge.genome.gene_types import are_coding
 from admire_bridge.numeric.types import Bools, Floats, Ints
@@ -22,8 +23,8 @@ from admire_bridge.report.charts.chart import (
     width_of,
 )
 from admire_bridge.report.cnv import look
-from admire_bridge.report.cnv.look import COLOURS, Stack
-from admire_bridge.report.cnv.tracks import Tracks, counted, evenly, genes_of
+from admire_bridge.report.cnv.look import Stack
+from admire_bridge.report.cnv.tracks import Tracks, evenly, some_of
 
 MOST_ROWS = 400
 COLUMNS = 600
@@ -137,8 +138,8 @@ def sample_blocks(focus: Focus, most: int) -> dict[str, Ints]:
     top = evenly(carriers, most - min(len(others), most // 4))
     rest = evenly(others, most - len(top))
     blocks = {
-        counted(len(top), len(carriers), "carrier"): top,
-        counted(len(rest), len(others), "other"): rest,
+        some_of(len(top), len(carriers), "carrier"): top,
+        some_of(len(rest), len(others), "other"): rest,
     }
     return {label: samples for label, samples in blocks.items() if len(samples)}
 
@@ -200,7 +201,7 @@ def _events(stack: Stack, events: pd.DataFrame) -> None:
     panel = stack.panel(EVENT_LANE * len(lanes), gap=4, label="Events")
     for event in events.itertuples():
         y = EVENT_LANE * (lanes.index((event.level, event.direction)) + 0.5)
-        colour = palette.pale(COLOURS[event.direction])
+        colour = palette.pale(palette.OF_DIRECTION[event.direction])
         panel.add(boxes(event.start, event.end, y - 3.5, y + 3.5, colour))
         _name_inside(panel, event.start, event.end, y, event.event)
 
@@ -239,7 +240,7 @@ def _genes(stack: Stack, tracks: Tracks, focus: Focus, heights: Floats) -> None:
                     Text(middle, y + 8, text, TINY, colour=colour, italic=True, bold=bool(rank))
                 )
                 break
-    label = "\n".join(counted(sum(map(len, lanes)), len(genes), "gene").rsplit(" ", 1))
+    label = "\n".join(some_of(sum(map(len, lanes)), len(genes), "gene").rsplit(" ", 1))
     stack.panel(GENE_LANE * sum(map(bool, lanes)), gap=4, label=label).add(*marks)
 
 

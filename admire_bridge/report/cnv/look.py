@@ -20,7 +20,6 @@ from admire_bridge.report.charts.chart import (
     width_of,
 )
 
-COLOURS = {"gain": palette.UP, "loss": palette.DOWN}
 FULL_COLOUR_LOG2 = 1.5
 # The first is for what is not measured.
 LOG2_COLOURS = [

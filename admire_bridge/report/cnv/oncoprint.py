@@ -9,8 +9,8 @@ from admire_bridge.numeric.types import Ints
 from admire_bridge.report import palette
 from admire_bridge.report.charts.chart import TEXT, Axis, Chart, Text, segments, shortened
 from admire_bridge.report.cnv import look
-from admire_bridge.report.cnv.look import COLOURS, Stack
-from admire_bridge.report.cnv.tracks import Tracks, counted, evenly
+from admire_bridge.report.cnv.look import Stack
+from admire_bridge.report.cnv.tracks import Tracks, evenly, some_of
 from admire_bridge.runtime.errors import InputError, first_few
 
 MOST_TARGETS = 30
@@ -39,7 +39,7 @@ def oncoprint_chart(tracks: Tracks, columns: Sequence[str] | None = None) -> Cha
     top = stack.chart.height + 4
     for target, own in zip(targets.iloc[rows].itertuples(), calls, strict=True):
         panel = stack.panel(ROW - 1, gap=5 if stack.chart.height < top else 1)
-        colour, middle = COLOURS[target.direction], panel.top + panel.height / 2
+        colour, middle = palette.OF_DIRECTION[target.direction], panel.top + panel.height / 2
         shades = [palette.STRIPE, palette.pale(colour), colour, palette.WHITE]
         look.fill(panel, np.nan_to_num(own[order], nan=3)[None], shades)
         label, is_gene = shortened(target.label, LONGEST_LABEL), pd.notna(target.gene)
@@ -52,8 +52,8 @@ def oncoprint_chart(tracks: Tracks, columns: Sequence[str] | None = None) -> Cha
         stack.chart.note(segments((borders, borders), (22, stack.chart.height), palette.WHITE))
     _keys(stack, {"Targets": _call_key(tracks, targets), **keys})
     title = (
-        f"{counted(len(targets), len(tracks.targets), 'target')} in "
-        f"{counted(len(order), calls.shape[1], 'patient')}"
+        f"{some_of(len(targets), len(tracks.targets), 'target')} in "
+        f"{some_of(len(order), calls.shape[1], 'patient')}"
     )
     stack.chart.note(Text(stack.left, 11, title, TEXT, "left"))
     return stack.finished(8)
@@ -103,8 +103,8 @@ def _call_key(tracks: Tracks, targets: pd.DataFrame) -> list[tuple[str, str]]:
         entry
         for direction in sorted(set(targets["direction"]))
         for entry in (
-            (tracks.words.of(direction), palette.pale(COLOURS[direction])),
-            (f"high-level {tracks.words.of(direction)}", COLOURS[direction]),
+            (tracks.words.of(direction), palette.pale(palette.OF_DIRECTION[direction])),
+            (f"high-level {tracks.words.of(direction)}", palette.OF_DIRECTION[direction]),
         )
     ]
 

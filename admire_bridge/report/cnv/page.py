@@ -28,6 +28,7 @@ from admire_bridge.report.cnv.oncoprint import oncoprint_chart
 from admire_bridge.report.cnv.page_cohort import page_cohort, page_genome, state_bits
 from admire_bridge.report.cnv.tracks import OF_LOH, Tracks
 from admire_bridge.report.page.parts import Picture, Report, Section, Table, further_tables
+from admire_bridge.runtime.errors import counted
 
 SCRIPTS = ("cohort.js", "genome.js", "locus.js", "views.js", "cnv.js")
 LOCI_SAVED = 3
@@ -121,7 +122,7 @@ def _summary(tracks: Tracks) -> str:
         setting += " by the paper's method, which does not hold its error rate on real cohorts"
     if found:
         return (
-            f"{found:,} target{'s' * (found > 1)} in {cohort}, {setting}. A target is a narrow "
+            f"{counted(found, 'target')} in {cohort}, {setting}. A target is a narrow "
             "place that is changed more than chance explains."
         )
     return (

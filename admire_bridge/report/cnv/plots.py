@@ -1,11 +1,12 @@
 """The plots of a copy-number result, by name."""
 
+from admire_bridge.cnv.annotate.genes import genes_of
 from admire_bridge.cnv.findings import CnvFindings
 from admire_bridge.report.charts.chart import Chart
 from admire_bridge.report.cnv.genome import genome_chart, heatmap_chart
 from admire_bridge.report.cnv.locus import Focus, event_focus, locus_chart, target_focus
 from admire_bridge.report.cnv.oncoprint import oncoprint_chart
-from admire_bridge.report.cnv.tracks import Tracks, genes_of
+from admire_bridge.report.cnv.tracks import Tracks
 from admire_bridge.runtime.errors import InputError, first_few
 
 DETAILS = {"locus": {"target", "event"}, "oncoprint": {"tracks"}}

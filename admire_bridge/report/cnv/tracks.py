@@ -12,6 +12,7 @@ from admire_bridge.cnv.core.aggregate import aggregate, patient_profiles
 from admire_bridge.cnv.core.restriction import sample_means
 from admire_bridge.cnv.findings import GENES, CnvFindings
 from admire_bridge.numeric.types import Floats, Ints
+from admire_bridge.runtime.errors import counted
 
 PROFILE_COLUMNS = 2000
 # A locus is shown with at least this much on each side: in bases, unless that is more than a
@@ -138,10 +139,5 @@ def evenly(items: NDArray[Item], most: int) -> NDArray[Item]:
     return items[places]
 
 
-def counted(shown: int, total: int, noun: str) -> str:
-    return f"{shown:,} of " * (shown < total) + f"{total:,} {noun}" + "s" * (total != 1)
-
-
-def genes_of(listed: object) -> list[str]:
-    """The names in a cell of a column `genes`, which ends in ... if it was cut short."""
-    return [name for name in listed.split(",") if name != "..."] if isinstance(listed, str) else []
+def some_of(shown: int, total: int, noun: str) -> str:
+    return f"{shown:,} of " * (shown < total) + counted(total, noun)

@@ -70,7 +70,9 @@ def _dosage(
     fitted = y.mean() + gene["slope"] * (span - x.mean())
     across, up = axis_labels(result)
     panel = panel_in(chart, cell, Axis.around(x, across), Axis.around([*y, *fitted], up), title)
-    panel.add(Dots(x, y, _colour(gene["direction"]), 3), Line(span, fitted, dashed=True))
+    panel.add(
+        Dots(x, y, palette.OF_DIRECTION[gene["direction"]], 3), Line(span, fitted, dashed=True)
+    )
 
 
 def _event(result: DosageFindings, event: str) -> Chart:
@@ -82,7 +84,8 @@ def _event(result: DosageFindings, event: str) -> Chart:
     place = f"Position on chromosome {genes['chrom'].iloc[0].removeprefix('chr')} (Mb)"
     middle, score = (genes["start"] + genes["end"]) / 2e6, genes["score"]
     called, peak = genes["responsive"], genes[genes["in_peak"]]
-    colour, shade = _colour(genes["direction"].iloc[0]), palette.pale(palette.HIGHLIGHT)
+    colour = palette.OF_DIRECTION[genes["direction"].iloc[0]]
+    shade = palette.pale(palette.HIGHLIGHT)
     key = {f"Responsive (q ≤ {result.record['options']['fdr']:g})": colour}
     x = Axis.around(genes[["start", "end"]].to_numpy().ravel() / 1e6, place, 10)
     y = Axis.around(score, "Dosage score")
@@ -96,7 +99,3 @@ def _event(result: DosageFindings, event: str) -> Chart:
         beside = float(panel.across(middle[row])) + 4, float(panel.down(score[row]))
         chart.note(Text(*beside, genes.loc[row, "gene"], align="left", italic=True))
     return chart
-
-
-def _colour(direction: str) -> str:
-    return palette.UP if direction == "gain" else palette.DOWN
